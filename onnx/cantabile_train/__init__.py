@@ -1,0 +1,1 @@
+"""Trains and exports Cantabile's song model."""
