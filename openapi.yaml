@@ -1,0 +1,780 @@
+openapi: 3.1.0
+info:
+  title: Cantabile
+  description: Translates English songs into Mandarin that can be sung to the same melody
+  license:
+    name: Apache-2.0 AND CC-BY-SA-4.0
+    identifier: Apache-2.0 AND CC-BY-SA-4.0
+  version: 0.1.0
+paths:
+  /health:
+    get:
+      tags:
+      - status
+      summary: Whether the process is alive
+      operationId: health
+      responses:
+        '200':
+          description: Alive
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Status'
+  /info:
+    get:
+      tags:
+      - status
+      summary: The version, device, limits and model
+      operationId: info
+      responses:
+        '200':
+          description: What is running
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Info'
+  /metrics:
+    get:
+      tags:
+      - status
+      summary: Prometheus metrics
+      operationId: metrics
+      responses:
+        '200':
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema:
+                type: string
+  /openapi.yaml:
+    get:
+      tags: []
+      summary: This document
+      operationId: openapi
+      responses:
+        '200':
+          description: OpenAPI 3.1
+          content:
+            application/yaml: {}
+  /ready:
+    get:
+      tags:
+      - status
+      summary: Whether the service can translate
+      operationId: ready
+      responses:
+        '200':
+          description: Ready
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Status'
+        '503':
+          description: Stopping, or no worker's model runs
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+  /score:
+    post:
+      tags:
+      - lines
+      summary: Score your own Mandarin
+      description: Reads the lines and judges them against their melodies. No model runs.
+      operationId: score
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScoreRequest'
+        required: true
+      responses:
+        '200':
+          description: The lines, in order
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Answer'
+        '400':
+          description: The body cannot be read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '401':
+          description: API keys are configured, and the key is missing or wrong
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '408':
+          description: The body arrived too slowly
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '413':
+          description: Past one of the limits in /info
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '422':
+          description: Readable, but not valid
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '429':
+          description: The queue is full; see Retry-After
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '500':
+          description: A fault inside the service
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '503':
+          description: Not ready, or stopping
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '504':
+          description: The deadline passed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+      security:
+      - {}
+      - key: []
+  /translate:
+    post:
+      tags:
+      - lines
+      summary: Translate song lines
+      description: Each line gets one Han character for each syllable of its melody, chosen so that tones and word breaks suit the notes.
+      operationId: translate
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TranslateRequest'
+        required: true
+      responses:
+        '200':
+          description: The lines, in order
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Answer'
+        '400':
+          description: The body cannot be read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '401':
+          description: API keys are configured, and the key is missing or wrong
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '408':
+          description: The body arrived too slowly
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '413':
+          description: Past one of the limits in /info
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '422':
+          description: Readable, but not valid
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '429':
+          description: The queue is full; see Retry-After
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '500':
+          description: A fault inside the service
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '503':
+          description: Not ready, or stopping
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '504':
+          description: The deadline passed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+      security:
+      - {}
+      - key: []
+components:
+  schemas:
+    Answer:
+      type: object
+      required:
+      - model
+      - lines
+      - scores
+      properties:
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/LineAnswer'
+        model:
+          type:
+          - string
+          - 'null'
+          description: The model's name. Null from `/score`, which runs none.
+        scores:
+          $ref: '#/components/schemas/FitScores'
+          description: Over all the lines' syllables together.
+    ApiError:
+      type: object
+      required:
+      - code
+      - message
+      properties:
+        code:
+          $ref: '#/components/schemas/Code'
+        message:
+          type: string
+          description: The cause, and how to mend it.
+        path:
+          type:
+          - string
+          - 'null'
+          description: The field at fault, as in `lines[2].melody[0].durations`.
+    Assignment:
+      type: string
+      description: '`syllable`: a character for each group of notes. `note`: a character for each note.'
+      enum:
+      - syllable
+      - note
+    Candidate:
+      type: object
+      required:
+      - translation
+      - syllables
+      - scores
+      properties:
+        scores:
+          $ref: '#/components/schemas/LineScores'
+        syllables:
+          type: array
+          items:
+            $ref: '#/components/schemas/SyllableAnswer'
+        translation:
+          type: string
+          description: One Han character for each syllable.
+    Code:
+      type: string
+      enum:
+      - unreadable
+      - unauthorized
+      - not_found
+      - method_not_allowed
+      - slow_body
+      - too_large
+      - invalid
+      - queue_full
+      - internal
+      - unavailable
+      - deadline_passed
+    Device:
+      type: string
+      enum:
+      - cpu
+      - cuda
+    ErrorBody:
+      type: object
+      required:
+      - error
+      properties:
+        error:
+          $ref: '#/components/schemas/ApiError'
+    FitScores:
+      type: object
+      description: The share that fits, from 0 to 1. Null where nothing applies.
+      required:
+      - missed_rests
+      properties:
+        inter:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of all pairs of neighbouring syllables.
+        inter_in_words:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the pairs inside a word.
+        intra:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the melismas.
+        missed_rests:
+          type: integer
+          format: int32
+          description: The number of rests that split a word.
+          minimum: 0
+        rest:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the rests inside a line.
+    Fits:
+      type: object
+      description: Null where nothing applies.
+      properties:
+        inter:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the move from the previous syllable suits the two tones.
+        intra:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the shape of a melisma suits the tone.
+        rest:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the rest before this syllable falls between words.
+    GroupRequest:
+      type: object
+      description: The notes that one syllable is sung on.
+      required:
+      - pitches
+      - durations
+      properties:
+        durations:
+          type: array
+          items:
+            type: number
+            format: double
+          description: One for each pitch, in quarter notes.
+          minItems: 1
+        lyric:
+          type:
+          - string
+          - 'null'
+          description: The English syllable. It is not used.
+        pitches:
+          type: array
+          items:
+            $ref: '#/components/schemas/PitchRequest'
+          minItems: 1
+        rest_before:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The silence before the group, in quarter notes.
+          minimum: 0
+      additionalProperties: false
+    Info:
+      type: object
+      required:
+      - version
+      - device
+      - workers
+      - limits
+      - models
+      properties:
+        device:
+          $ref: '#/components/schemas/Device'
+        limits:
+          $ref: '#/components/schemas/Limits'
+        models:
+          $ref: '#/components/schemas/Models'
+        version:
+          type: string
+        workers:
+          type: integer
+          minimum: 0
+    Language:
+      type: string
+      enum:
+      - en
+      - zh
+    Limits:
+      type: object
+      properties:
+        alternatives:
+          type: integer
+          default: 10
+          minimum: 0
+        beam:
+          type: integer
+          default: 32
+          minimum: 0
+        body_bytes:
+          type: integer
+          default: 16777216
+          minimum: 0
+        line_characters:
+          type: integer
+          default: 500
+          minimum: 0
+        line_notes:
+          type: integer
+          default: 256
+          minimum: 0
+        line_syllables:
+          type: integer
+          default: 64
+          minimum: 0
+        lines:
+          type: integer
+          default: 512
+          minimum: 0
+        queued_lines:
+          type: integer
+          default: 2048
+          minimum: 0
+      additionalProperties: false
+    LineAnswer:
+      allOf:
+      - $ref: '#/components/schemas/Candidate'
+      - type: object
+        required:
+        - text
+        - alternatives
+        - warnings
+        properties:
+          alternatives:
+            type: array
+            items:
+              $ref: '#/components/schemas/Candidate'
+          text:
+            type: string
+            description: The English, as it was sent.
+          warnings:
+            type: array
+            items:
+              type: string
+    LineRequest:
+      type: object
+      required:
+      - text
+      properties:
+        melody:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/GroupRequest'
+          description: One group for each sung syllable.
+        syllables:
+          type:
+          - integer
+          - 'null'
+          description: The length wanted where there is no melody. The default is the English line's own.
+          minimum: 0
+        text:
+          type: string
+          description: One line of English. A blank one comes back blank.
+      additionalProperties: false
+    LineScores:
+      allOf:
+      - $ref: '#/components/schemas/FitScores'
+      - type: object
+        required:
+        - length_error
+        properties:
+          length_error:
+            type: integer
+            format: int64
+            description: Characters minus syllables.
+          log_prob:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The model's log-probability of the whole line, in nats, without penalties. Null where no model ran.
+    ModelInfo:
+      allOf:
+      - $ref: '#/components/schemas/Shape'
+      - type: object
+        required:
+        - name
+        properties:
+          name:
+            type: string
+    Models:
+      type: object
+      required:
+      - song
+      properties:
+        song:
+          $ref: '#/components/schemas/ModelInfo'
+    PitchRequest:
+      oneOf:
+      - type: number
+        format: double
+      - type: string
+      description: A MIDI number, or a name such as `F#4`.
+    Preset:
+      type: string
+      description: '`plain`: length only. `balanced`: sense first. `strict`: tones first. `paper`: GagaST''s own weights.'
+      enum:
+      - plain
+      - balanced
+      - strict
+      - paper
+    ScoreLineRequest:
+      type: object
+      required:
+      - translation
+      properties:
+        melody:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/GroupRequest'
+          description: One group for each sung syllable. Only a blank line may leave it out.
+        text:
+          type:
+          - string
+          - 'null'
+          description: The English, which is only given back.
+        translation:
+          type: string
+          description: Mandarin. Only Han characters take a syllable.
+      additionalProperties: false
+    ScoreRequest:
+      type: object
+      required:
+      - lines
+      properties:
+        assignment:
+          oneOf:
+          - $ref: '#/components/schemas/Assignment'
+          - type: 'null'
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/ScoreLineRequest'
+          minItems: 1
+      additionalProperties: false
+      example:
+        lines:
+        - melody:
+          - durations:
+            - 1
+            pitches:
+            - C4
+          - durations:
+            - 2
+            pitches:
+            - G4
+          translation: 月光
+    Shape:
+      type: object
+      required:
+      - encoder_layers
+      - decoder_layers
+      - width
+      - heads
+      - feed_forward
+      - source_vocabulary
+      - target_vocabulary
+      - source_positions
+      properties:
+        decoder_layers:
+          type: integer
+          minimum: 0
+        encoder_layers:
+          type: integer
+          minimum: 0
+        feed_forward:
+          type: integer
+          minimum: 0
+        heads:
+          type: integer
+          minimum: 0
+        source_positions:
+          type: integer
+          description: The most tokens that an English line may have.
+          minimum: 0
+        source_vocabulary:
+          type: integer
+          minimum: 0
+        target_vocabulary:
+          type: integer
+          minimum: 0
+        width:
+          type: integer
+          minimum: 0
+    Status:
+      type: object
+      required:
+      - status
+      properties:
+        status:
+          type: string
+    SyllableAnswer:
+      type: object
+      required:
+      - text
+      - pinyin
+      - tone
+      - pitches
+      - durations
+      - rest_before
+      - fits
+      properties:
+        durations:
+          type: array
+          items:
+            type: number
+            format: double
+        fits:
+          $ref: '#/components/schemas/Fits'
+        pinyin:
+          type: string
+        pitches:
+          type: array
+          items:
+            type: integer
+            format: int32
+            minimum: 0
+          description: MIDI numbers. Empty where the syllable has no notes.
+        rest_before:
+          type: number
+          format: double
+        text:
+          type: string
+        tone:
+          type: integer
+          format: int32
+          description: The tone in context, after the sandhi of 一 and 不. 5 is neutral.
+          maximum: 5
+          minimum: 1
+    TranslateRequest:
+      type: object
+      required:
+      - lines
+      properties:
+        alternatives:
+          type:
+          - integer
+          - 'null'
+          description: How many further candidates to give for each line. The default is 0.
+          minimum: 0
+        assignment:
+          oneOf:
+          - $ref: '#/components/schemas/Assignment'
+          - type: 'null'
+        beam:
+          type:
+          - integer
+          - 'null'
+          description: How many candidates the search keeps for a line. The default is 10.
+          minimum: 1
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/LineRequest'
+          minItems: 1
+        preset:
+          oneOf:
+          - $ref: '#/components/schemas/Preset'
+          - type: 'null'
+        source:
+          oneOf:
+          - $ref: '#/components/schemas/Language'
+            description: Must be `en`, the default.
+          - type: 'null'
+        target:
+          oneOf:
+          - $ref: '#/components/schemas/Language'
+            description: Must be `zh`, the default.
+          - type: 'null'
+        weights:
+          oneOf:
+          - $ref: '#/components/schemas/Weights'
+          - type: 'null'
+      additionalProperties: false
+      example:
+        lines:
+        - melody:
+          - durations:
+            - 1
+            pitches:
+            - 69
+          - durations:
+            - 2
+            pitches:
+            - 67
+          - durations:
+            - 1
+            pitches:
+            - 64
+          - durations:
+            - 1
+            - 1
+            pitches:
+            - 62
+            - 64
+            rest_before: 0.5
+          text: How sweet the sound
+    Weights:
+      type: object
+      description: Each replaces the preset's λ. A misfit costs λ · ln 100 nats.
+      properties:
+        inter:
+          type:
+          - number
+          - 'null'
+          format: float
+          maximum: 100
+          minimum: 0
+        intra:
+          type:
+          - number
+          - 'null'
+          format: float
+          maximum: 100
+          minimum: 0
+        rest:
+          type:
+          - number
+          - 'null'
+          format: float
+          maximum: 100
+          minimum: 0
+      additionalProperties: false
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer

@@ -1,0 +1,86 @@
+//! English lyrics: their words, their syllables, and the form in which the model reads them.
+
+mod numbers;
+mod vocables;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub use vocables::sing_vocables;
+
+struct Entry {
+    syllables: usize,
+}
+
+static WORDS: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
+    let rows = include_str!("words.txt").lines().skip(1).filter_map(|row| row.split_once(' '));
+    rows.filter_map(|(word, count)| Some((word, Entry { syllables: count.parse().ok()? }))).collect()
+});
+
+pub fn is_latin(letter: char) -> bool {
+    letter.is_alphabetic()
+        && matches!(letter, 'A'..='\u{24f}' | '\u{1e00}'..='\u{1eff}' | 'ʼ' | 'ﬀ'..='ﬆ' | 'Ａ'..='ｚ')
+}
+
+/// The line in ASCII, with its numbers spelled out. An emoji is named only where the line has no words.
+pub fn spoken(text: &str) -> String {
+    let has_words = text.chars().any(char::is_alphanumeric);
+    let is_kept = |character: char| {
+        character.is_ascii() || is_latin(character) || "‘’—…，？０１２３４５６７８９".contains(character)
+    };
+    // A soft hyphen or a zero-width mark lies inside a word.
+    let visible =
+        text.chars().filter(|character| !matches!(character, '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'));
+    let kept: String =
+        visible.map(|character| if is_kept(character) || !has_words { character } else { ' ' }).collect();
+    numbers::spell_all(&deunicode::deunicode_with_tofu(&kept, " ").replace('&', " and "))
+}
+
+/// The lower-case words of a [`spoken`] line.
+pub fn words(spoken: &str) -> Vec<String> {
+    let pieces = spoken.split(|character: char| !character.is_ascii_alphabetic() && character != '\'');
+    pieces.map(|word| word.trim_matches('\'').to_ascii_lowercase()).filter(|word| !word.is_empty()).collect()
+}
+
+pub fn syllables(word: &str) -> usize {
+    // "Lovin" and "heav'n" are sung as they are spelled, which is what the guess counts.
+    WORDS.get(word).map_or_else(|| guess_syllables(word), |entry| entry.syllables)
+}
+
+fn guess_syllables(word: &str) -> usize {
+    let is_vowel = |letter: char| "aeiouy".contains(letter);
+    let joined = word.replace("e'e", "e").replace("o'e", "o");
+    let runs = joined.split(|letter| !is_vowel(letter)).filter(|run| !run.is_empty()).count();
+    let sounded = ["ted", "ded", "ses", "ces", "ges", "xes", "zes", "shes", "ches"];
+    let ends_in_syllabic_l = |stem: &str| {
+        stem.strip_suffix('l').is_some_and(|before| !before.ends_with(|last| is_vowel(last) || last == 'l'))
+    };
+    let stem = ["e", "es", "ed"].iter().find_map(|ending| word.strip_suffix(ending));
+    let silent_e = stem.is_some_and(|stem| !stem.ends_with(is_vowel) && !ends_in_syllabic_l(stem))
+        && !sounded.iter().any(|end| word.ends_with(end));
+    runs.saturating_sub(usize::from(silent_e)).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn syllables_are_counted_as_sung() {
+        for (line, count) in [
+            ("Amazing grace, how sweet the sound", 8),
+            ("SPINNIN' ROUND", 3),
+            ("16 going on 17", 8),
+            ("O’er the untraveled café", 7),
+            ("rock & roll 🎸", 3),
+        ] {
+            assert_eq!(words(&spoken(line)).iter().map(|word| syllables(word)).sum::<usize>(), count, "{line}");
+        }
+    }
+
+    #[test]
+    fn an_emoji_is_named_only_when_alone() {
+        assert_eq!(words(&spoken("🌹")), ["rose"]);
+        assert_eq!(words(&spoken("good night 🌹")), ["good", "night"]);
+    }
+}

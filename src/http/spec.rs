@@ -1,0 +1,67 @@
+//! The OpenAPI document, generated from the routes and their types.
+
+use std::sync::LazyLock;
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::{IntoResponses, OpenApi};
+
+use super::error::ErrorBody;
+use super::{lines, status};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Cantabile"),
+    paths(lines::translate, lines::score, status::health, status::ready, status::info, status::metrics, serve)
+)]
+struct Api;
+
+/// What any route that does work may answer.
+#[derive(IntoResponses)]
+#[expect(dead_code, reason = "it only describes responses")]
+pub enum Failures {
+    /// The body cannot be read
+    #[response(status = 400)]
+    Unreadable(ErrorBody),
+    /// API keys are configured, and the key is missing or wrong
+    #[response(status = 401)]
+    Unauthorized(ErrorBody),
+    /// The body arrived too slowly
+    #[response(status = 408)]
+    SlowBody(ErrorBody),
+    /// Past one of the limits in /info
+    #[response(status = 413)]
+    TooLarge(ErrorBody),
+    /// Readable, but not valid
+    #[response(status = 422)]
+    Invalid(ErrorBody),
+    /// The queue is full; see Retry-After
+    #[response(status = 429)]
+    QueueFull(ErrorBody),
+    /// A fault inside the service
+    #[response(status = 500)]
+    Internal(ErrorBody),
+    /// Not ready, or stopping
+    #[response(status = 503)]
+    Unavailable(ErrorBody),
+    /// The deadline passed
+    #[response(status = 504)]
+    DeadlinePassed(ErrorBody),
+}
+
+pub fn openapi_yaml() -> &'static str {
+    static YAML: LazyLock<String> = LazyLock::new(|| {
+        let mut api = Api::openapi();
+        let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+        api.components.get_or_insert_default().add_security_scheme("key", bearer);
+        api.to_yaml().expect("a document of strings and numbers can be written as YAML")
+    });
+    &YAML
+}
+
+/// This document
+#[utoipa::path(get, path = "/openapi.yaml", operation_id = "openapi", responses((status = 200, description = "OpenAPI 3.1", content_type = "application/yaml")))]
+pub async fn serve() -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())
+}

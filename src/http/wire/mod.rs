@@ -1,0 +1,7 @@
+//! The JSON that goes in and out. Doc comments here become the descriptions in `openapi.yaml`.
+
+mod answer;
+mod request;
+
+pub use answer::Answer;
+pub use request::{ScoreRequest, TranslateRequest};

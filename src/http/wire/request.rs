@@ -1,0 +1,192 @@
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::config::Limits;
+use crate::melody::{Group, GroupError, Note, Pitch};
+use crate::song::{Assignment, Line, Options, Preset, Refusal, Translation, Weights};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with `lines`")]
+#[schema(example = json!({"lines": [{"text": "How sweet the sound", "melody": [
+    {"pitches": [69], "durations": [1]}, {"pitches": [67], "durations": [2]},
+    {"pitches": [64], "durations": [1]}, {"pitches": [62, 64], "durations": [1, 1], "rest_before": 0.5}]}]}))]
+pub struct TranslateRequest {
+    #[schema(min_items = 1)]
+    lines: Vec<LineRequest>,
+    /// Must be `en`, the default.
+    source: Option<Language>,
+    /// Must be `zh`, the default.
+    target: Option<Language>,
+    assignment: Option<Assignment>,
+    preset: Option<Preset>,
+    weights: Option<Weights>,
+    /// How many candidates the search keeps for a line. The default is 10.
+    #[schema(minimum = 1)]
+    beam: Option<usize>,
+    /// How many further candidates to give for each line. The default is 0.
+    alternatives: Option<usize>,
+}
+
+#[derive(PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Language {
+    En,
+    Zh,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "a line, as an object with `text`")]
+struct LineRequest {
+    /// One line of English. A blank one comes back blank.
+    text: String,
+    /// One group for each sung syllable.
+    melody: Option<Vec<GroupRequest>>,
+    /// The length wanted where there is no melody. The default is the English line's own.
+    syllables: Option<usize>,
+}
+
+/// The notes that one syllable is sung on.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "a group, as an object with `pitches` and `durations`")]
+struct GroupRequest {
+    #[schema(min_items = 1)]
+    pitches: Vec<PitchRequest>,
+    /// One for each pitch, in quarter notes.
+    #[schema(min_items = 1)]
+    durations: Vec<f64>,
+    /// The silence before the group, in quarter notes.
+    #[schema(minimum = 0)]
+    rest_before: Option<f64>,
+    /// The English syllable. It is not used.
+    #[expect(dead_code, reason = "a line read from a file has it")]
+    lyric: Option<String>,
+}
+
+/// A MIDI number, or a name such as `F#4`.
+#[derive(Deserialize, ToSchema)]
+#[serde(untagged, expecting = "a pitch must be a MIDI number, or a name such as \"F#4\"")]
+enum PitchRequest {
+    Number(f64),
+    Name(String),
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with `lines`")]
+#[schema(example = json!({"lines": [{"translation": "月光", "melody": [
+    {"pitches": ["C4"], "durations": [1]}, {"pitches": ["G4"], "durations": [2]}]}]}))]
+pub struct ScoreRequest {
+    #[schema(min_items = 1)]
+    lines: Vec<ScoreLineRequest>,
+    assignment: Option<Assignment>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "a line, as an object with `translation` and `melody`")]
+struct ScoreLineRequest {
+    /// Mandarin. Only Han characters take a syllable.
+    translation: String,
+    /// One group for each sung syllable. Only a blank line may leave it out.
+    melody: Option<Vec<GroupRequest>>,
+    /// The English, which is only given back.
+    text: Option<String>,
+}
+
+/// Converts each item, and places a refusal at its index.
+fn each<A, B>(list: &str, items: Vec<A>, convert: impl Fn(A) -> Result<B, Refusal>) -> Result<Vec<B>, Refusal> {
+    items
+        .into_iter()
+        .enumerate()
+        .map(|(index, item)| convert(item).map_err(|refusal| refusal.inside(list, index)))
+        .collect()
+}
+
+fn check_count(lines: usize, limits: &Limits) -> Result<(), Refusal> {
+    if lines == 0 {
+        return Err(Refusal::invalid("lines", "there are no lines; give at least one"));
+    }
+    Refusal::unless_within(lines, limits.lines, "lines", "lines in a request", "send them in several requests")
+}
+
+impl TranslateRequest {
+    pub fn into_song(self, limits: &Limits) -> Result<(Vec<Line>, Options), Refusal> {
+        for (path, wrong) in
+            [("source", self.source == Some(Language::Zh)), ("target", self.target == Some(Language::En))]
+        {
+            if wrong {
+                return Err(Refusal::invalid(
+                    path,
+                    "this service translates songs from en to zh, and has no other direction",
+                ));
+            }
+        }
+        check_count(self.lines.len(), limits)?;
+        let lines = each("lines", self.lines, |line| {
+            Ok(Line { text: line.text, melody: line.melody.map(melody).transpose()?, syllables: line.syllables })
+        })?;
+        let options = Options {
+            assignment: self.assignment.unwrap_or_default(),
+            preset: self.preset.unwrap_or_default(),
+            weights: self.weights.unwrap_or_default(),
+            beam: self.beam,
+            alternatives: self.alternatives.unwrap_or_default(),
+        };
+        Ok((lines, options))
+    }
+}
+
+impl ScoreRequest {
+    pub fn scored(self, limits: &Limits) -> Result<Vec<Translation>, Refusal> {
+        check_count(self.lines.len(), limits)?;
+        each("lines", self.lines, |line| {
+            let groups = melody(line.melody.unwrap_or_default())?;
+            if groups.is_empty() && !line.translation.trim().is_empty() {
+                return Err(Refusal::invalid(
+                    "melody",
+                    "there is no melody to score against; give a group for each syllable",
+                ));
+            }
+            Translation::scored(
+                line.text.unwrap_or_default(),
+                line.translation,
+                groups,
+                self.assignment.unwrap_or_default(),
+                limits,
+            )
+        })
+    }
+}
+
+fn melody(groups: Vec<GroupRequest>) -> Result<Vec<Group>, Refusal> {
+    each("melody", groups, |GroupRequest { pitches, durations, rest_before, .. }| {
+        if pitches.len() != durations.len() && !pitches.is_empty() {
+            let message = format!(
+                "there are {} pitches and {} durations; give one duration for each pitch",
+                pitches.len(),
+                durations.len()
+            );
+            return Err(Refusal::invalid("durations", message));
+        }
+        let note = |(index, (pitch, duration)): (usize, (PitchRequest, f64))| {
+            let remedy = "this is not a pitch; give a whole MIDI number from 0 to 127, or a name such as \"F#4\"";
+            Ok(Note {
+                pitch: pitch.read().ok_or_else(|| Refusal::invalid(format!("pitches[{index}]"), remedy))?,
+                duration,
+            })
+        };
+        let notes = pitches.into_iter().zip(durations).enumerate().map(note).collect::<Result<_, Refusal>>()?;
+        Group::new(notes, rest_before.unwrap_or_default()).map_err(|error| match error {
+            GroupError::Empty => Refusal::invalid("pitches", error),
+            GroupError::Duration(_) => Refusal::invalid("durations", error),
+            GroupError::Rest(_) => Refusal::invalid("rest_before", error),
+        })
+    })
+}
+
+impl PitchRequest {
+    fn read(self) -> Option<Pitch> {
+        match self {
+            Self::Number(midi) => Pitch::new(midi as i64).filter(|_| midi.fract() == 0.0),
+            Self::Name(name) => name.parse().ok(),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A model folder, its vocabularies, and the ONNX Runtime sessions that run it.
+
+mod folder;
+mod lexicon;
+mod runtime;
+mod sessions;
+mod vocabulary;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use safetensors::SafeTensors;
+use serde::{Deserialize, Serialize};
+
+use folder::Folder;
+pub use folder::Shape;
+pub use lexicon::Lexicon;
+pub use runtime::Runtime;
+pub use sessions::Sessions;
+pub use vocabulary::Vocabulary;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Device {
+    Cpu,
+    Cuda,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ModelError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("the model's {file} is not usable: {cause}")]
+    Invalid { file: String, cause: String },
+    #[error("{0}")]
+    Runtime(String),
+}
+
+impl ModelError {
+    fn invalid(file: &str, cause: impl ToString) -> Self {
+        Self::Invalid { file: file.to_owned(), cause: cause.to_string() }
+    }
+}
+
+pub struct Model {
+    pub name: String,
+    pub shape: Shape,
+    pub vocabulary: Vocabulary,
+    pub lexicon: Lexicon,
+    folder: Folder,
+}
+
+impl Model {
+    /// The song model in `directory`, or else the one that is built in.
+    pub fn song(directory: Option<&Path>) -> Result<Arc<Self>, ModelError> {
+        let folder = Folder::open(directory)?;
+        let (name, shape) = (folder.manifest.name.clone(), folder.manifest.shape);
+        let weights_file = &folder.manifest.files.weights;
+        let bytes = folder.bytes(weights_file)?;
+        let weights = SafeTensors::deserialize(&bytes).map_err(|cause| ModelError::invalid(weights_file, cause))?;
+        let lexicon = Lexicon::read(&weights).unwrap_or_default();
+        Ok(Arc::new(Self { name, shape, vocabulary: Vocabulary::read(&folder)?, lexicon, folder }))
+    }
+}
