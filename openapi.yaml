@@ -152,6 +152,572 @@ paths:
       security:
       - {}
       - key: []
+  /songs/read:
+    post:
+      tags:
+      - songs
+      summary: Read a song file
+      description: The format comes from the content. The lines are ready for `/translate`.
+      operationId: read
+      parameters:
+      - name: part
+        in: query
+        description: Only this sung part, by its name or its number from 1
+        required: false
+        schema:
+          type: string
+      - name: verse
+        in: query
+        description: Only the verse with this label
+        required: false
+        schema:
+          type: string
+      - name: tune
+        in: query
+        description: 'The X: number of a tune in an ABC tune book'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: format
+        in: query
+        description: The format to write, if not the file's own
+        required: false
+        schema:
+          type: string
+          enum:
+          - musicxml
+          - mxl
+          - midi
+          - abc
+          - ultrastar
+          - ustx
+          - ust
+          - text
+          - json
+      - name: pinyin
+        in: query
+        description: Add a line of pinyin, where the format can hold it
+        required: false
+        schema:
+          type: boolean
+      - name: keep_original
+        in: query
+        description: Keep the English beside the Mandarin, where the format can hold it
+        required: false
+        schema:
+          type: boolean
+      - name: assignment
+        in: query
+        description: A character for each syllable (the default), or for each note
+        required: false
+        schema:
+          type: string
+          description: '`syllable`: a character for each group of notes. `note`: a character for each note.'
+          enum:
+          - syllable
+          - note
+      - name: preset
+        in: query
+        description: How far tones may outweigh meaning; the default is balanced
+        required: false
+        schema:
+          type: string
+          description: '`plain`: length only. `balanced`: sense first. `strict`: tones first. `paper`: GagaST''s own weights.'
+          enum:
+          - plain
+          - balanced
+          - strict
+          - paper
+      - name: weights.inter
+        in: query
+        description: Replaces the preset's weight on the moves between syllables
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: weights.intra
+        in: query
+        description: Replaces the preset's weight on melismas
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: weights.rest
+        in: query
+        description: Replaces the preset's weight on rests
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: beam
+        in: query
+        description: How many candidates the search keeps for a line; the default is 10
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: alternatives
+        in: query
+        description: Further candidates for each line, which the json format gives
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+        required: true
+      responses:
+        '200':
+          description: The sung parts
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SongAnswer'
+        '400':
+          description: The body cannot be read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '401':
+          description: API keys are configured, and the key is missing or wrong
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '408':
+          description: The body arrived too slowly
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '413':
+          description: Past one of the limits in /info
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '422':
+          description: Readable, but not valid
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '429':
+          description: The queue is full; see Retry-After
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '500':
+          description: A fault inside the service
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '503':
+          description: Not ready, or stopping
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '504':
+          description: The deadline passed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+      security:
+      - {}
+      - key: []
+  /songs/translate:
+    post:
+      tags:
+      - songs
+      summary: Translate a song file
+      description: Answers the same file with Mandarin on its notes. The header `Cantabile-Warnings` holds any warnings, as a JSON list.
+      operationId: translate_file
+      parameters:
+      - name: part
+        in: query
+        description: Only this sung part, by its name or its number from 1
+        required: false
+        schema:
+          type: string
+      - name: verse
+        in: query
+        description: Only the verse with this label
+        required: false
+        schema:
+          type: string
+      - name: tune
+        in: query
+        description: 'The X: number of a tune in an ABC tune book'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: format
+        in: query
+        description: The format to write, if not the file's own
+        required: false
+        schema:
+          type: string
+          enum:
+          - musicxml
+          - mxl
+          - midi
+          - abc
+          - ultrastar
+          - ustx
+          - ust
+          - text
+          - json
+      - name: pinyin
+        in: query
+        description: Add a line of pinyin, where the format can hold it
+        required: false
+        schema:
+          type: boolean
+      - name: keep_original
+        in: query
+        description: Keep the English beside the Mandarin, where the format can hold it
+        required: false
+        schema:
+          type: boolean
+      - name: assignment
+        in: query
+        description: A character for each syllable (the default), or for each note
+        required: false
+        schema:
+          type: string
+          description: '`syllable`: a character for each group of notes. `note`: a character for each note.'
+          enum:
+          - syllable
+          - note
+      - name: preset
+        in: query
+        description: How far tones may outweigh meaning; the default is balanced
+        required: false
+        schema:
+          type: string
+          description: '`plain`: length only. `balanced`: sense first. `strict`: tones first. `paper`: GagaST''s own weights.'
+          enum:
+          - plain
+          - balanced
+          - strict
+          - paper
+      - name: weights.inter
+        in: query
+        description: Replaces the preset's weight on the moves between syllables
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: weights.intra
+        in: query
+        description: Replaces the preset's weight on melismas
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: weights.rest
+        in: query
+        description: Replaces the preset's weight on rests
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: beam
+        in: query
+        description: How many candidates the search keeps for a line; the default is 10
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: alternatives
+        in: query
+        description: Further candidates for each line, which the json format gives
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+        required: true
+      responses:
+        '200':
+          description: The translated file
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+                description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+        '400':
+          description: The body cannot be read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '401':
+          description: API keys are configured, and the key is missing or wrong
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '408':
+          description: The body arrived too slowly
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '413':
+          description: Past one of the limits in /info
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '422':
+          description: Readable, but not valid
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '429':
+          description: The queue is full; see Retry-After
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '500':
+          description: A fault inside the service
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '503':
+          description: Not ready, or stopping
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '504':
+          description: The deadline passed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+      security:
+      - {}
+      - key: []
+  /songs/write:
+    post:
+      tags:
+      - songs
+      summary: Put your own words into a song file
+      operationId: write
+      parameters:
+      - name: part
+        in: query
+        description: Only this sung part, by its name or its number from 1
+        required: false
+        schema:
+          type: string
+      - name: verse
+        in: query
+        description: Only the verse with this label
+        required: false
+        schema:
+          type: string
+      - name: tune
+        in: query
+        description: 'The X: number of a tune in an ABC tune book'
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: format
+        in: query
+        description: The format to write, if not the file's own
+        required: false
+        schema:
+          type: string
+          enum:
+          - musicxml
+          - mxl
+          - midi
+          - abc
+          - ultrastar
+          - ustx
+          - ust
+          - text
+          - json
+      - name: pinyin
+        in: query
+        description: Add a line of pinyin, where the format can hold it
+        required: false
+        schema:
+          type: boolean
+      - name: keep_original
+        in: query
+        description: Keep the English beside the Mandarin, where the format can hold it
+        required: false
+        schema:
+          type: boolean
+      - name: assignment
+        in: query
+        description: A character for each syllable (the default), or for each note
+        required: false
+        schema:
+          type: string
+          description: '`syllable`: a character for each group of notes. `note`: a character for each note.'
+          enum:
+          - syllable
+          - note
+      - name: preset
+        in: query
+        description: How far tones may outweigh meaning; the default is balanced
+        required: false
+        schema:
+          type: string
+          description: '`plain`: length only. `balanced`: sense first. `strict`: tones first. `paper`: GagaST''s own weights.'
+          enum:
+          - plain
+          - balanced
+          - strict
+          - paper
+      - name: weights.inter
+        in: query
+        description: Replaces the preset's weight on the moves between syllables
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: weights.intra
+        in: query
+        description: Replaces the preset's weight on melismas
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: weights.rest
+        in: query
+        description: Replaces the preset's weight on rests
+        required: false
+        schema:
+          type: number
+          format: float
+      - name: beam
+        in: query
+        description: How many candidates the search keeps for a line; the default is 10
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: alternatives
+        in: query
+        description: Further candidates for each line, which the json format gives
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              - lines
+              properties:
+                file:
+                  type: string
+                  format: binary
+                lines:
+                  type: string
+                  description: 'A JSON list with an item for each line that `/songs/read` gives: its Mandarin, or an object with `translation`.'
+        required: true
+      responses:
+        '200':
+          description: The file with those words
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+                description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+        '400':
+          description: The body cannot be read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '401':
+          description: API keys are configured, and the key is missing or wrong
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '408':
+          description: The body arrived too slowly
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '413':
+          description: Past one of the limits in /info
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '422':
+          description: Readable, but not valid
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '429':
+          description: The queue is full; see Retry-After
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '500':
+          description: A fault inside the service
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '503':
+          description: Not ready, or stopping
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '504':
+          description: The deadline passed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+      security:
+      - {}
+      - key: []
   /translate:
     post:
       tags:
@@ -314,6 +880,21 @@ components:
       properties:
         error:
           $ref: '#/components/schemas/ApiError'
+    FileLine:
+      oneOf:
+      - type: object
+        required:
+        - text
+        - melody
+        properties:
+          melody:
+            type: array
+            items:
+              $ref: '#/components/schemas/SungAnswer'
+          text:
+            type: string
+      - $ref: '#/components/schemas/LineAnswer'
+      description: A line as it was read, which `/translate` takes unchanged, or as it was translated.
     FitScores:
       type: object
       description: The share that fits, from 0 to 1. Null where nothing applies.
@@ -368,6 +949,18 @@ components:
           - boolean
           - 'null'
           description: Whether the rest before this syllable falls between words.
+    Format:
+      type: string
+      enum:
+      - musicxml
+      - mxl
+      - midi
+      - abc
+      - ultrastar
+      - ustx
+      - ust
+      - text
+      - json
     GroupRequest:
       type: object
       description: The notes that one syllable is sung on.
@@ -387,6 +980,11 @@ components:
           - string
           - 'null'
           description: The English syllable. It is not used.
+        pitched:
+          type:
+          - boolean
+          - 'null'
+          description: False for a spoken or rapped syllable, whose pitch asks nothing of the tones.
         pitches:
           type: array
           items:
@@ -440,6 +1038,14 @@ components:
           type: integer
           default: 16777216
           minimum: 0
+        file_lines:
+          type: integer
+          default: 10000
+          minimum: 0
+        file_notes:
+          type: integer
+          default: 200000
+          minimum: 0
         line_characters:
           type: integer
           default: 500
@@ -459,6 +1065,10 @@ components:
         queued_lines:
           type: integer
           default: 2048
+          minimum: 0
+        unzipped_bytes:
+          type: integer
+          default: 67108864
           minimum: 0
       additionalProperties: false
     LineAnswer:
@@ -536,6 +1146,18 @@ components:
       properties:
         song:
           $ref: '#/components/schemas/ModelInfo'
+    PartAnswer:
+      type: object
+      required:
+      - name
+      - verses
+      properties:
+        name:
+          type: string
+        verses:
+          type: array
+          items:
+            $ref: '#/components/schemas/VerseAnswer'
     PitchRequest:
       oneOf:
       - type: number
@@ -635,6 +1257,33 @@ components:
         width:
           type: integer
           minimum: 0
+    SongAnswer:
+      type: object
+      description: A song file's sung parts, in score order.
+      required:
+      - format
+      - parts
+      - warnings
+      properties:
+        format:
+          $ref: '#/components/schemas/Format'
+        model:
+          type:
+          - string
+          - 'null'
+          description: Given when the lines were translated.
+        parts:
+          type: array
+          items:
+            $ref: '#/components/schemas/PartAnswer'
+        title:
+          type:
+          - string
+          - 'null'
+        warnings:
+          type: array
+          items:
+            type: string
     Status:
       type: object
       required:
@@ -642,6 +1291,35 @@ components:
       properties:
         status:
           type: string
+    SungAnswer:
+      type: object
+      required:
+      - lyric
+      - pitches
+      - durations
+      - rest_before
+      properties:
+        durations:
+          type: array
+          items:
+            type: number
+            format: double
+        lyric:
+          type: string
+        pitched:
+          type:
+          - boolean
+          - 'null'
+          description: Given, as false, for a spoken or rapped syllable.
+        pitches:
+          type: array
+          items:
+            type: integer
+            format: int32
+            minimum: 0
+        rest_before:
+          type: number
+          format: double
     SyllableAnswer:
       type: object
       required:
@@ -748,6 +1426,18 @@ components:
             - 64
             rest_before: 0.5
           text: How sweet the sound
+    VerseAnswer:
+      type: object
+      required:
+      - label
+      - lines
+      properties:
+        label:
+          type: string
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/FileLine'
     Weights:
       type: object
       description: Each replaces the preset's λ. A misfit costs λ · ln 100 nats.

@@ -3,7 +3,7 @@
 cargo build --release && python benches/throughput.py
 
 The lines are the held-back lyrics, which the model never trained on, set to seeded random melodies. CTranslate2 has
-random int8 weights and is forced to the same lengths; it applies no musical constraints, and Cantabile its default ones.
+random int8 weights and is forced to the same lengths; only Cantabile applies musical constraints.
 """
 
 import argparse
@@ -36,7 +36,9 @@ LONE_LINES = 60
 
 def write_peer(shape: Json, folder: str) -> None:
     width, wide = shape["width"], shape["feed_forward"]
-    spec = ctranslate2.specs.TransformerSpec.from_config((shape["encoder_layers"], shape["decoder_layers"]), shape["heads"])
+    spec = ctranslate2.specs.TransformerSpec.from_config(
+        (shape["encoder_layers"], shape["decoder_layers"]), shape["heads"]
+    )
     chance = numpy.random.default_rng(0)
 
     def fill(layer: Any, *size: int) -> None:
@@ -102,7 +104,9 @@ def measure(address: str, rounds: int, folder: str) -> Json:
 
     pairs, chance = held_back(service.REPOSITORY / "onnx/data/lyrics"), random.Random(0)
     lengths = [len(pair.renderings[0].replace(" ", "")) for pair in pairs]
-    lines = [{"text": p.english, "melody": service.random_melody(n, chance)} for p, n in zip(pairs, lengths, strict=True)]
+    lines = [
+        {"text": p.english, "melody": service.random_melody(n, chance)} for p, n in zip(pairs, lengths, strict=True)
+    ]
     tokens = Vocabulary.read(service.REPOSITORY / "onnx/models/song").encode([pair.english for pair in pairs])
     peer_lines = [(["<s>", *map(str, ids)], length) for ids, length in zip(tokens, lengths, strict=True)]
 

@@ -52,7 +52,10 @@ pub struct Timeouts {
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub body_bytes: usize,
+    pub unzipped_bytes: usize,
     pub lines: usize,
+    pub file_lines: usize,
+    pub file_notes: usize,
     pub line_characters: usize,
     pub line_syllables: usize,
     pub line_notes: usize,
@@ -91,7 +94,10 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             body_bytes: 16 << 20,
+            unzipped_bytes: 64 << 20,
             lines: 512,
+            file_lines: 10_000,
+            file_notes: 200_000,
             line_characters: 500,
             line_syllables: 64,
             line_notes: 256,

@@ -3,7 +3,7 @@
 //! A [`song::Translator`] turns each line into a job for the [`engine::Engine`], whose workers gather the jobs of all
 //! callers into shared [`search`]es on the [`model`]. The melody steers a search through the fits in [`align`].
 //!
-//! Dependencies point one way: `cli → http → song → engine → search`, `model → search`, and
+//! Dependencies point one way: `cli, http → files → formats`, `files → song → engine → search`, `model → search`, and
 //! `song → align → melody, mandarin`.
 
 pub mod align;
@@ -11,6 +11,8 @@ pub mod cli;
 pub mod config;
 pub mod engine;
 pub mod english;
+pub mod files;
+pub mod formats;
 pub mod http;
 pub mod mandarin;
 pub mod melody;
@@ -18,3 +20,4 @@ pub mod metrics;
 pub mod model;
 pub mod search;
 pub mod song;
+pub mod wire;

@@ -25,8 +25,10 @@ def numbered(character: str, pinyin: str) -> str:
 
 
 def phrases() -> Iterator[str]:
-    yield "# Words not read as their characters usually are. Made by tools/make_tables.py from pypinyin (MIT); see NOTICE."
-    overridden = {row[1] for row in (SOURCE / "mandarin/corrections.txt").read_text("utf-8").splitlines() if row[:1] == "*"}
+    yield "# Words with unusual readings. Made by tools/make_tables.py from pypinyin (MIT); see NOTICE."
+    overridden = {
+        row[1] for row in (SOURCE / "mandarin/corrections.txt").read_text("utf-8").splitlines() if row[:1] == "*"
+    }
     for word, readings in sorted(PHRASES_DICT.items()):
         actual = [numbered(character, choices[0]) for character, choices in zip(word, readings, strict=True)]
         usual = [numbered(character, PINYIN_DICT[ord(character)].split(",")[0]) for character in word]

@@ -31,7 +31,7 @@ class Layout:
         return Layout(grid, filled.flatten().nonzero()[:, 0], filled)
 
     def pad(self, rows: torch.Tensor) -> torch.Tensor:
-        return rows.index_select(0, self.grid.flatten()).unflatten(0, self.grid.shape)
+        return rows.index_select(0, self.grid.flatten()).view(*self.grid.shape, *rows.shape[1:])
 
     def pack(self, padded: torch.Tensor) -> torch.Tensor:
         return padded.flatten(0, 1).index_select(0, self.cells)
@@ -55,9 +55,7 @@ class Batch:
 def steps_until_rest(length: int, rests: set[int]) -> list[int]:
     """For each step from the right: 1 if its character is the first after a rest, 2 if the next one is, and so on."""
     nearest = (max((rest for rest in rests if rest <= at), default=None) for at in reversed(range(length)))
-    return [
-        NO_REST if rest is None else min(length - step - rest, FURTHEST_REST) for step, rest in enumerate(nearest)
-    ]
+    return [NO_REST if rest is None else min(length - step - rest, FURTHEST_REST) for step, rest in enumerate(nearest)]
 
 
 def imagined_rests(target: Target, chance: random.Random) -> set[int]:

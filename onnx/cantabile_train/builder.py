@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy
+
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
@@ -77,7 +78,9 @@ class Builder:
         self.outputs.append(helper.make_tensor_value_info(name, kind, dimensions))
 
     def model(self, name: str) -> onnx.ModelProto:
-        graph = helper.make_graph(list(self.nodes.values()), name, self.inputs, self.outputs, [*self.constants.values()])
+        graph = helper.make_graph(
+            list(self.nodes.values()), name, self.inputs, self.outputs, [*self.constants.values()]
+        )
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="cantabile-train")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from . import service
 from .agreement import compare
 from .checkpoint import Checkpoint
 from .corpus import held_back, read_folder, read_sources
@@ -41,6 +42,15 @@ def export_run(args: argparse.Namespace) -> None:
     print(f"Wrote {args.output}: {compare(checkpoint.network, args.output, 'int8', sample[1::2])}")
 
 
+def evaluate_service(args: argparse.Namespace) -> None:
+    # Its packages are an extra, which training does not need.
+    from .evaluate import evaluate
+
+    flags = ["--song-model", str(args.song_model)] if args.song_model else []
+    with service.running(args.binary, *flags) as address:
+        print(evaluate(address, args.data, args.split, args.lyrics, args.plot))
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="cantabile-train", description=__doc__)
     commands = root.add_subparsers(required=True)
@@ -61,6 +71,14 @@ def parser() -> argparse.ArgumentParser:
     command.set_defaults(action=export_run)
     command.add_argument("--output", type=Path, required=True)
     command.add_argument("--name", default="cantabile-song", help="the name that the service reports")
+
+    command = commands.add_parser("evaluate", parents=[shared], help="print GagaST's Table 2, and draw its Figure 7")
+    command.set_defaults(action=evaluate_service)
+    command.add_argument("--data", type=Path, required=True, help="the folder of GagaST's measuring set")
+    command.add_argument("--split", default="valid")
+    command.add_argument("--plot", type=Path, default=Path("trade-off.png"))
+    command.add_argument("--binary", type=Path, default=service.BINARY)
+    command.add_argument("--song-model", type=Path, help="a model folder, in place of the built-in one")
     return root
 
 

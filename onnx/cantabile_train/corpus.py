@@ -23,7 +23,10 @@ class Pair:
 
 def read_text(path: Path) -> str:
     data = path.read_bytes()
-    return (lzma.decompress(data) if path.suffix == ".xz" else data).decode("utf-8-sig")
+    try:
+        return (lzma.decompress(data) if path.suffix == ".xz" else data).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not UTF-8; save it as UTF-8") from error
 
 
 def make_pair(english: str, renderings: list[str]) -> Pair:

@@ -57,7 +57,9 @@ def encoder_graph(b: Builder) -> onnx.ModelProto:
     packing = b.packing(tokens)
     mask = b.op("Where", packing.filled, b.constant(0, b.real), b.constant(UNSEEN, b.real))
     memory = {"mask": b.op("Unsqueeze", mask, b.constant([1, 2]))}
-    rows = b.norm("source_norm", b.op("Add", b.embed("tokens", packing.ids), b.embed("source_positions", packing.place)))
+    rows = b.norm(
+        "source_norm", b.op("Add", b.embed("tokens", packing.ids), b.embed("source_positions", packing.place))
+    )
     for name in (f"encoder.{layer}" for layer in range(b.shape.encoder_layers)):
         seen = keys_and_values(b, f"{name}.attention", rows, packing)
         attended = attend(b, f"{name}.attention", rows, packing, *seen, memory["mask"])
@@ -142,7 +144,9 @@ def decoder_graph(b: Builder) -> onnx.ModelProto:
         rows = b.op("Add", rows, attend(b, f"{name}.cross", b.norm(f"{name}.cross_norm", rows), packing, *seen))
         widened = b.linear(f"{name}.widen", b.norm(f"{name}.feed_norm", rows))
         # Rounding to int8 from zero upward is itself a ReLU.
-        rows = b.op("Add", rows, b.linear(f"{name}.narrow", widened if b.precision == "int8" else b.op("Relu", widened)))
+        rows = b.op(
+            "Add", rows, b.linear(f"{name}.narrow", widened if b.precision == "int8" else b.op("Relu", widened))
+        )
     rows = b.norm("final_norm", rows)
     probabilities = b.op("Softmax", b.to_float(b.linear("characters", rows)))
     b.output("probabilities", boost(b, probabilities, rows, packing, lines), FLOAT, ["rows", b.shape.target_vocabulary])

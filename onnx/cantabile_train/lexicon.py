@@ -7,6 +7,7 @@ the characters of likely words, which is how a small model keeps rare words.
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy
 import torch
@@ -65,7 +66,7 @@ def count_glosses(sources: list[tuple[list[Example], float]]) -> Glosses:
     token, word = numpy.divmod(kinds, len(word_ids))
     link_weight = numpy.array(weights)[sentence]
 
-    counts = numpy.bincount(link, link_weight / numpy.maximum(heights, widths)[sentence])
+    counts: NDArray[Any] = numpy.bincount(link, link_weight / numpy.maximum(heights, widths)[sentence])
     for _ in range(ITERATIONS):
         forward = (counts / numpy.bincount(token, counts)[token])[link]
         backward = (counts / numpy.bincount(word, counts)[word])[link]

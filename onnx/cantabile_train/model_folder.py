@@ -51,6 +51,6 @@ def read_network(folder: Path) -> Network:
             values = (values.T if is_linear(network, name) else values) * stored[f"{name}_scale"][:, None]
         destination[: len(values)] = values
     # The source embeddings of Han characters are not stored, so infilling restarts from the decoder's.
-    english, han = network.tokens.weight.split([network.shape.source_vocabulary, network.shape.target_vocabulary])
+    english, han = torch.tensor_split(network.tokens.weight, [network.shape.source_vocabulary])
     han.copy_(network.characters.weight * english.std() / network.characters.weight.std())
     return network

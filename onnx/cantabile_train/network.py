@@ -36,7 +36,7 @@ class Attention(nn.Module):
 
     def forward(self, rows: Tensor, layout: Layout, seen: Tensor, seen_layout: Layout, causal: bool = False) -> Tensor:
         def by_head(values: Tensor, arrangement: Layout) -> Tensor:
-            return arrangement.pad(values).unflatten(2, (self.heads, -1)).transpose(1, 2)
+            return arrangement.pad(values.view(len(values), self.heads, -1)).transpose(1, 2)
 
         mixed = functional.scaled_dot_product_attention(
             by_head(self.query(rows), layout),
@@ -62,8 +62,8 @@ class EncoderLayer(nn.Module):
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
         rows = self.attention_norm(rows + self.dropout(self.attention(rows, layout, rows, layout)))
-        rows = self.feed_norm(rows + self.dropout(self.narrow(functional.gelu(self.widen(rows)))))
-        return rows
+        result: Tensor = self.feed_norm(rows + self.dropout(self.narrow(functional.gelu(self.widen(rows)))))
+        return result
 
 
 class DecoderLayer(nn.Module):
@@ -83,8 +83,8 @@ class DecoderLayer(nn.Module):
         normed = self.attention_norm(rows)
         rows = rows + self.dropout(self.attention(normed, batch.targets, normed, batch.targets, causal=True))
         rows = rows + self.dropout(self.cross(self.cross_norm(rows), batch.targets_by_source, memory, batch.sources))
-        rows = rows + self.dropout(self.narrow(self.widen(self.feed_norm(rows)).relu_()))
-        return rows
+        result: Tensor = rows + self.dropout(self.narrow(self.widen(self.feed_norm(rows)).relu_()))
+        return result
 
 
 class Pointer(nn.Module):

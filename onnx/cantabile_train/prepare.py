@@ -42,6 +42,8 @@ def prepare(
     if resumed and not counted:
         return resumed, sources
 
+    if not counted:
+        raise ValueError("this recipe counts no lexicon, so it needs --start-from and a model folder")
     # The lexicon is counted at every start, so that pairs added since the last one reach it.
     glosses = count_glosses(counted)
     ready = resumed or Checkpoint(warm_start(pretrained, recipe, vocabulary, glosses), vocabulary)

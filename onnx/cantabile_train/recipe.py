@@ -25,22 +25,26 @@ class Stage:
 
 @dataclass(frozen=True)
 class Recipe:
-    encoder_layers: int
-    decoder_layers: int
-    source_words: int
-    source_pieces: int
-    target_characters: int
     pairs_per_step: int
     learning_rate: dict[str, float]
     sources: dict[str, Source]
     stages: list[Stage]
+    # These size a new model. One that is resumed keeps its own shape.
+    encoder_layers: int = 6
+    decoder_layers: int = 3
+    source_words: int = 16_000
+    source_pieces: int = 1500
+    target_characters: int = 4096
 
     @staticmethod
     def read(path: Path) -> "Recipe":
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        fields["sources"] = {name: Source(**source) for name, source in fields["sources"].items()}
-        fields["stages"] = [Stage(**stage) for stage in fields["stages"]]
-        return Recipe(**fields)
+        try:
+            fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            fields["sources"] = {name: Source(**source) for name, source in fields.get("sources", {}).items()}
+            fields["stages"] = [Stage(**stage) for stage in fields.get("stages", [])]
+            return Recipe(**fields)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{path} is not a valid recipe: {error}") from error
 
     @property
     def steps(self) -> int:

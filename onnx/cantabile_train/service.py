@@ -17,12 +17,14 @@ Json = dict[str, Any]
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = REPOSITORY / "target/release/cantabile"
+# The address is read from the log, and a measuring set goes in one request.
+SETTINGS = {"CANTABILE_LOG_LEVEL": "info", "CANTABILE_LIMITS_LINES": "2048"}
 
 
-def call(address: str, path: str, body: bytes | None = None) -> bytes:
+def call(address: str, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
     connection = http.client.HTTPConnection(address, timeout=300)
     try:
-        connection.request("GET" if body is None else "POST", path, body)
+        connection.request("GET" if body is None else "POST", path, body, {"Content-Type": content_type})
         response = connection.getresponse()
         answer = response.read()
     finally:
@@ -33,8 +35,8 @@ def call(address: str, path: str, body: bytes | None = None) -> bytes:
 
 
 def translate(address: str, lines: list[Json], options: Json) -> list[Json]:
-    bodies = (json.dumps({**options, "lines": lines[at : at + 512]}).encode() for at in range(0, len(lines), 512))
-    return [line for body in bodies for line in json.loads(call(address, "/translate", body))["lines"]]
+    answer: Json = json.loads(call(address, "/translate", json.dumps({**options, "lines": lines}).encode()))
+    return list(answer["lines"])
 
 
 @contextmanager
@@ -42,7 +44,7 @@ def running(binary: Path, *flags: str) -> Iterator[str]:
     """Yields the address of a server on a free loopback port."""
     with tempfile.NamedTemporaryFile() as log:
         command = [str(binary), "serve", "--listen", "127.0.0.1:0", *flags]
-        with subprocess.Popen(command, stderr=log, env={**os.environ, "CANTABILE_LOG_LEVEL": "info"}) as server:
+        with subprocess.Popen(command, stderr=log, env={**os.environ, **SETTINGS}) as server:
             try:
                 while not (found := re.search(r"listening on http://(\S+)\s", Path(log.name).read_text())):
                     if server.poll() is not None:
@@ -61,5 +63,7 @@ def random_melody(syllables: int, chance: random.Random) -> list[Json]:
         for _ in range(2 if chance.random() < 1 / 8 else 1):
             pitch = min(76, max(55, pitch + chance.choice([-4, -3, -2, -2, -1, 0, 0, 0, 1, 2, 2, 3, 5])))
             pitches.append(pitch)
-        melody.append({"pitches": pitches, "durations": [1] * len(pitches), "rest_before": int(chance.random() < 1 / 16)})
+        melody.append(
+            {"pitches": pitches, "durations": [1] * len(pitches), "rest_before": int(chance.random() < 1 / 16)}
+        )
     return melody

@@ -18,7 +18,7 @@ pub struct Slot {
 
 pub fn slots(melody: &[Group]) -> Vec<Slot> {
     let slot = |(index, group): (usize, &Group)| Slot {
-        approach: index.checked_sub(1).map(|previous| group.move_from(&melody[previous])),
+        approach: index.checked_sub(1).and_then(|previous| group.move_from(&melody[previous])),
         shape: group.shape(),
         after_rest: index > 0 && group.rest_before() > 0.0,
     };
@@ -35,14 +35,19 @@ pub struct Fit {
     pub in_word: bool,
 }
 
-/// One fit for each syllable. The first has no neighbour, so the end of a line can be judged before its start exists.
+/// One fit for each syllable.
+///
+/// The end of a line can be judged before its start exists: its first move then fits if any tone before it would.
 pub fn fits<'a>(slots: &'a [Slot], syllables: &'a [Syllable]) -> impl Iterator<Item = Fit> + 'a {
     syllables.iter().enumerate().map(|(index, syllable)| {
         let slot = slots.get(index).copied().unwrap_or_default();
         let tone = syllable.reading.tone;
-        let previous = index.checked_sub(1).map(|previous| syllables[previous].reading.tone);
+        let previous =
+            index.checked_sub(1).map_or(&Tone::ALL[..], |at| std::slice::from_ref(&syllables[at].reading.tone));
         Fit {
-            inter: previous.zip(slot.approach).map(|(previous, approach)| moves(previous, tone).contains(&approach)),
+            inter: slot
+                .approach
+                .map(|approach| previous.iter().any(|&previous| moves(previous, tone).contains(&approach))),
             intra: slot.shape.map(|shape| suits(shape, tone)),
             rest: (slot.after_rest && index > 0).then_some(syllable.starts_word),
             in_word: !syllable.starts_word,

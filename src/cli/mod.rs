@@ -1,6 +1,7 @@
 //! The command line: arguments, wiring and signals.
 
 mod serve;
+mod translate;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use tracing_subscriber::filter::LevelFilter;
 use crate::config::{self, Config, LogFormat};
 use crate::engine::{Engine, Opener, Sizes};
 use crate::metrics::Metrics;
-use crate::model::{Device, Model, Runtime, Sessions};
+use crate::model::{Device, Loader, Model, Runtime};
 use crate::search::DecoderError;
 use crate::song::Translator;
 
@@ -28,6 +29,8 @@ pub struct Cli {
 enum Command {
     /// Run the HTTP service
     Serve(serve::Serve),
+    /// Translate a song file, with no server
+    Translate(translate::Translate),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -50,6 +53,7 @@ impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
             Command::Serve(serve) => tokio::runtime::Runtime::new()?.block_on(serve.run()),
+            Command::Translate(translate) => tokio::runtime::Runtime::new()?.block_on(translate.run()),
             Command::Openapi => {
                 print!("{}", crate::http::openapi_yaml());
                 Ok(())
@@ -80,9 +84,8 @@ impl Setup {
 async fn start_translator(config: &Config) -> Result<Translator> {
     let model = Model::song(config.song_model.as_deref())?;
     let runtime = Runtime::load(config.runtime_library.as_deref(), config.cache_dir.as_deref(), config.device)?;
-    let open_sessions = Sessions::opener(model.clone(), runtime);
-    let open: Opener =
-        Arc::new(move || Ok(Box::new(open_sessions().map_err(|error| DecoderError(error.to_string()))?)));
+    let loader = Loader::new(model.clone(), runtime)?;
+    let open: Opener = Arc::new(move || Ok(Box::new(loader.open().map_err(|error| DecoderError(error.to_string()))?)));
     let sizes = Sizes { workers: config.workers(), batch_rows: config.batch_rows(), lines: config.limits.queued_lines };
     let metrics = Arc::new(Metrics::new()?);
     let engine = Engine::start(open, sizes, metrics.clone()).await.context("cannot start the model")?;

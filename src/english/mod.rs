@@ -1,21 +1,65 @@
 //! English lyrics: their words, their syllables, and the form in which the model reads them.
 
+mod joining;
+mod language;
 mod numbers;
 mod vocables;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+pub use joining::join_syllables;
+pub use language::is_english;
 pub use vocables::sing_vocables;
 
 struct Entry {
     syllables: usize,
+    /// 0 for the commonest word.
+    rank: usize,
 }
 
 static WORDS: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
-    let rows = include_str!("words.txt").lines().skip(1).filter_map(|row| row.split_once(' '));
-    rows.filter_map(|(word, count)| Some((word, Entry { syllables: count.parse().ok()? }))).collect()
+    let rows = include_str!("words.txt").lines().skip(1).filter_map(|row| row.split_once(' ')).zip(0..);
+    rows.filter_map(|((word, count), rank)| Some((word, Entry { syllables: count.parse().ok()?, rank }))).collect()
 });
+
+/// The entry of a lower-case word or, failing that, of its stem or its full spelling; and whether it was the word's own.
+fn entry(word: &str) -> Option<(&'static Entry, bool)> {
+    const ENDINGS: &str =
+        "'s> s> es> ies>y ed> ed>e 'd> 'd>e ing> ing>e in>ing eth> eth>e est> est>e 'st> er> ly> ness> less>";
+    let stems = ENDINGS.split(' ').filter_map(|rule| {
+        let (ending, restored) = rule.split_once('>')?;
+        word.strip_suffix(ending).filter(|stem| stem.len() > 2).map(|stem| format!("{stem}{restored}"))
+    });
+    let mut related = unelided(word).chain(word.strip_prefix("th'").map(str::to_owned)).chain(stems);
+    WORDS
+        .get(word)
+        .map(|entry| (entry, true))
+        .or_else(|| related.find_map(|other| Some((WORDS.get(other.as_str())?, false))))
+}
+
+fn unelided(word: &str) -> impl Iterator<Item = String> {
+    ["e", "v"].into_iter().map(|dropped| word.replacen('\'', dropped, 1))
+}
+
+/// A [`spoken`] line with a poet's elisions spelled in full, as in "heav'n" and "th'angelic", for the model to read.
+pub fn in_full(spoken: &str) -> String {
+    let spell = |piece: &str| {
+        let word = piece.trim_end_matches(|last: char| !last.is_ascii_alphabetic());
+        if !word.contains('\'') || word.ends_with("'s") || WORDS.contains_key(word) {
+            return piece.to_owned();
+        }
+        let full = word.strip_prefix("th'").map(|noun| format!("the {noun}"));
+        let full = full.or_else(|| unelided(word).find(|full| WORDS.contains_key(full.as_str())));
+        full.map_or_else(|| piece.to_owned(), |full| full + &piece[word.len()..])
+    };
+    spoken.to_ascii_lowercase().split_inclusive(' ').map(spell).collect()
+}
+
+/// Only the letters and digits, in lower case, for telling whether two lines have the same words.
+pub fn plain(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
 
 pub fn is_latin(letter: char) -> bool {
     letter.is_alphabetic()
@@ -76,6 +120,11 @@ mod tests {
         ] {
             assert_eq!(words(&spoken(line)).iter().map(|word| syllables(word)).sum::<usize>(), count, "{line}");
         }
+    }
+
+    #[test]
+    fn elisions_are_spelled_in_full_and_contractions_are_not() {
+        assert_eq!(in_full("Th'angelic pow'r, ev'ry star's; we'd"), "the angelic power, every star's; we'd");
     }
 
     #[test]

@@ -7,6 +7,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::engine::EngineError;
+use crate::files::TaskError;
+use crate::formats::FileError;
 use crate::song::Refusal;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
@@ -55,6 +57,26 @@ impl From<Refusal> for ApiError {
     fn from(refusal: Refusal) -> Self {
         let code = if refusal.past_limit { Code::TooLarge } else { Code::Invalid };
         Self { code, message: refusal.message, path: Some(refusal.path).filter(|path| !path.is_empty()) }
+    }
+}
+
+impl From<FileError> for ApiError {
+    fn from(error: FileError) -> Self {
+        let code = match error {
+            FileError::Unreadable(_) => Code::Unreadable,
+            FileError::Invalid(_) => Code::Invalid,
+            FileError::TooLarge(_) => Code::TooLarge,
+        };
+        Self::new(code, error)
+    }
+}
+
+impl From<TaskError> for ApiError {
+    fn from(error: TaskError) -> Self {
+        match error {
+            TaskError::File(error) => error.into(),
+            TaskError::Refused(refusal) => refusal.into(),
+        }
     }
 }
 

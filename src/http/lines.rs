@@ -6,8 +6,8 @@ use axum::response::{IntoResponse, Response};
 
 use super::body::{Body, parse_json};
 use super::spec::Failures;
-use super::wire::{Answer, ScoreRequest, TranslateRequest};
 use super::{ApiError, Shared, off_runtime};
+use crate::wire::{Answer, ScoreRequest, TranslateRequest};
 
 /// Translate song lines
 ///

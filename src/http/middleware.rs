@@ -50,7 +50,13 @@ fn cors(origins: &[String]) -> CorsLayer {
         .allow_origin(allowed)
         .allow_methods([Method::GET, Method::POST])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, REQUEST_ID])
-        .expose_headers([header::RETRY_AFTER, header::CONTENT_DISPOSITION, REQUEST_ID, SERVER_TIMING])
+        .expose_headers([
+            header::RETRY_AFTER,
+            header::CONTENT_DISPOSITION,
+            REQUEST_ID,
+            SERVER_TIMING,
+            super::songs::WARNINGS,
+        ])
         .max_age(Duration::from_secs(3600))
 }
 

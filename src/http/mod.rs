@@ -5,9 +5,9 @@ mod error;
 mod lines;
 mod middleware;
 mod server;
+mod songs;
 mod spec;
 mod status;
-mod wire;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -30,7 +30,12 @@ pub struct Service {
 type Shared = axum::extract::State<Arc<Service>>;
 
 fn router(service: Arc<Service>) -> Router {
-    let work = Router::new().route("/translate", post(lines::translate)).route("/score", post(lines::score));
+    let work = Router::new()
+        .route("/translate", post(lines::translate))
+        .route("/score", post(lines::score))
+        .route("/songs/read", post(songs::read))
+        .route("/songs/translate", post(songs::translate))
+        .route("/songs/write", post(songs::write));
     let routes = middleware::guard_work(work, &service)
         .route("/health", get(status::health))
         .route("/ready", get(status::ready))

@@ -8,12 +8,23 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::{IntoResponses, OpenApi};
 
 use super::error::ErrorBody;
-use super::{lines, status};
+use super::{lines, songs, status};
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Cantabile"),
-    paths(lines::translate, lines::score, status::health, status::ready, status::info, status::metrics, serve)
+    paths(
+        lines::translate,
+        lines::score,
+        songs::read,
+        songs::translate,
+        songs::write,
+        status::health,
+        status::ready,
+        status::info,
+        status::metrics,
+        serve
+    )
 )]
 struct Api;
 

@@ -9,6 +9,10 @@ pub enum Tone {
     Neutral,
 }
 
+impl Tone {
+    pub const ALL: [Self; 5] = [Self::High, Self::Rising, Self::Dipping, Self::Falling, Self::Neutral];
+}
+
 /// A pinyin syllable. It displays with its tone mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Reading {

@@ -21,6 +21,7 @@ pub struct Note {
 pub struct Group {
     notes: Vec<Note>,
     rest_before: f64,
+    spoken: bool,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -44,7 +45,20 @@ impl Group {
         if !(0.0..=LONGEST).contains(&rest_before) {
             return Err(GroupError::Rest(rest_before));
         }
-        Ok(Self { notes, rest_before })
+        Ok(Self { notes, rest_before, spoken: false })
+    }
+
+    /// A spoken or rapped syllable has a rhythm, and its pitches mean nothing.
+    pub fn spoken(self, spoken: bool) -> Self {
+        Self { spoken, ..self }
+    }
+
+    pub fn is_spoken(&self) -> bool {
+        self.spoken
+    }
+
+    pub fn drop_rest(&mut self) {
+        self.rest_before = 0.0;
     }
 
     pub fn notes(&self) -> &[Note] {
@@ -56,13 +70,13 @@ impl Group {
     }
 
     /// The move from the first note of `previous` to the first note of this group.
-    pub fn move_from(&self, previous: &Group) -> Move {
-        Move::between(previous.notes[0].pitch, self.notes[0].pitch)
+    pub fn move_from(&self, previous: &Group) -> Option<Move> {
+        (!self.spoken && !previous.spoken).then(|| Move::between(previous.notes[0].pitch, self.notes[0].pitch))
     }
 
     /// Only a melisma has a shape.
     pub fn shape(&self) -> Option<Shape> {
-        (self.notes.len() > 1).then(|| Shape::of(&self.notes))
+        (self.notes.len() > 1 && !self.spoken).then(|| Shape::of(&self.notes))
     }
 
     /// One group for each note. The rest stays before the first.
@@ -70,6 +84,7 @@ impl Group {
         self.notes.iter().enumerate().map(|(index, &note)| Group {
             notes: vec![note],
             rest_before: if index == 0 { self.rest_before } else { 0.0 },
+            spoken: self.spoken,
         })
     }
 }

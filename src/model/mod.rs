@@ -2,6 +2,7 @@
 
 mod folder;
 mod lexicon;
+mod loader;
 mod runtime;
 mod sessions;
 mod vocabulary;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use folder::Folder;
 pub use folder::Shape;
 pub use lexicon::Lexicon;
+pub use loader::Loader;
 pub use runtime::Runtime;
 pub use sessions::Sessions;
 pub use vocabulary::Vocabulary;

@@ -1,13 +1,10 @@
 //! One worker's encoder and decoder sessions, and the tensors that they keep between steps.
 
-use std::sync::Arc;
-
 use ort::memory::{AllocationDevice, Allocator, AllocatorType, MemoryInfo, MemoryType};
-use ort::session::builder::PrepackedWeights;
 use ort::session::{IoBinding, Session};
 use ort::value::{DynTensor, DynValue, Tensor, ValueType};
 
-use super::{Device, Model, ModelError, Runtime};
+use super::Device;
 use crate::search::{Decoder, DecoderError, Step};
 
 const PROBABILITIES: &str = "probabilities";
@@ -38,20 +35,7 @@ impl From<ort::Error> for DecoderError {
 }
 
 impl Sessions {
-    /// A function that opens sessions. All that it opens share one copy of the packed weights.
-    pub fn opener(model: Arc<Model>, runtime: Runtime) -> impl Fn() -> Result<Self, ModelError> + Send + Sync {
-        let packed = PrepackedWeights::new();
-        move || {
-            let graphs = model.folder.graphs(runtime.device)?;
-            let weights = model.folder.bytes(&model.folder.manifest.files.weights)?.into();
-            let encoder = open(&model, &graphs.encoder, &weights, &runtime, &packed)?;
-            let decoder = open(&model, &graphs.decoder, &weights, &runtime, &packed)?;
-            Self::new(encoder, decoder, runtime.device, model.shape.target_vocabulary)
-                .map_err(|cause| ModelError::invalid(&graphs.decoder, cause))
-        }
-    }
-
-    fn new(encoder: Session, decoder: Session, device: Device, vocabulary: usize) -> ort::Result<Self> {
+    pub(super) fn new(encoder: Session, decoder: Session, device: Device, vocabulary: usize) -> ort::Result<Self> {
         let mut caches = Vec::new();
         for input in decoder.inputs() {
             if let (Some(name), ValueType::Tensor { ty, shape, .. }) =
@@ -77,38 +61,6 @@ impl Sessions {
             probabilities: None,
         })
     }
-}
-
-fn open(
-    model: &Model,
-    graph: &str,
-    weights: &Arc<[u8]>,
-    runtime: &Runtime,
-    packed: &PrepackedWeights,
-) -> Result<Session, ModelError> {
-    let weights_file = &model.folder.manifest.files.weights;
-    let configure = || -> ort::Result<_> {
-        Ok(Session::builder(&runtime.environment)?
-            // A worker has one core, and the workers side by side fill the machine.
-            .with_intra_threads(1)?
-            // Planned layouts are kept for each shape seen, and shapes here seldom repeat.
-            .with_memory_pattern(false)?
-            // Without this, int8 products overflow on x86 processors that lack VNNI.
-            .with_precise_qmm()?
-            .with_prepacked_weights(packed)?
-            .with_external_initializer_file_in_memory(weights_file, weights.clone())?)
-    };
-    let mut builder = configure().map_err(|cause| ModelError::Runtime(cause.to_string()))?;
-    if runtime.device == Device::Cuda {
-        // The provider would otherwise fall back to the CPU in silence.
-        let cuda = ort::ep::CUDA::default().build().error_on_failure();
-        builder = builder.with_execution_providers([cuda]).map_err(|cause| {
-            let needs = "It needs an NVIDIA GPU and driver, CUDA 13, cuDNN 9 and a GPU build of ONNX Runtime";
-            ModelError::Runtime(format!("CUDA cannot be used. {needs}; otherwise use --device cpu. The cause: {cause}"))
-        })?;
-    }
-    let session = builder.commit_from_memory(&model.folder.bytes(graph)?);
-    session.map_err(|cause| ModelError::invalid(&format!("{graph} or {weights_file}"), cause))
 }
 
 fn bind_ids(binding: &mut IoBinding, name: &str, shape: &[usize], ids: &[i64]) -> ort::Result<()> {

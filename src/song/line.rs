@@ -101,7 +101,8 @@ impl Plan {
             (None, None) => Setting::without_melody(english_syllables, "text", limits)?,
         };
         let length = setting.slots.len();
-        let source = model.vocabulary.encode(&spoken).map_err(|cause| Refusal::invalid("text", cause))?;
+        let source =
+            model.vocabulary.encode(&english::in_full(&spoken)).map_err(|cause| Refusal::invalid("text", cause))?;
         Refusal::unless_within(source.len(), model.shape.source_positions, "text", "tokens in a line", SPLIT)?;
 
         let vocables = english::sing_vocables(&words, length);

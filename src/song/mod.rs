@@ -88,6 +88,20 @@ pub struct Translation {
 }
 
 impl Translation {
+    /// The same Mandarin, scored against another melody of the same length.
+    pub fn set_to(
+        self,
+        english: String,
+        melody: Vec<Group>,
+        assignment: Assignment,
+        limits: &Limits,
+    ) -> Result<Self, Refusal> {
+        let setting = Setting::of(melody, assignment, limits)?;
+        let reset = |rendering: Rendering| Rendering::new(rendering.text, &setting, rendering.log_prob);
+        let (best, alternatives) = (reset(self.best), self.alternatives.into_iter().map(reset).collect());
+        Ok(Self { english, setting, best, alternatives, warnings: self.warnings })
+    }
+
     /// Scores Mandarin that the user wrote.
     pub fn scored(
         english: String,

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::support::{Reply, Server, melody};
 
 #[track_caller]
-fn assert_error(reply: &Reply, status: u16, path: Option<&str>, mentions: &str) {
+pub fn assert_error(reply: &Reply, status: u16, path: Option<&str>, mentions: &str) {
     let error = &reply.json()["error"];
     assert_eq!((reply.status, error["path"].as_str()), (status, path), "{error}");
     assert!(error["code"].is_string() && error["message"].as_str().unwrap().contains(mentions), "{error}");

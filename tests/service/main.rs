@@ -1,8 +1,13 @@
 //! Tests of the real binary, on the shipped model.
 
+mod command;
 mod errors;
-mod score;
+mod fuzz;
+mod reading;
+mod samples;
+mod scoring;
 mod serving;
 mod startup;
 mod support;
 mod translate;
+mod writing;

@@ -57,6 +57,8 @@ struct GroupRequest {
     /// The silence before the group, in quarter notes.
     #[schema(minimum = 0)]
     rest_before: Option<f64>,
+    /// False for a spoken or rapped syllable, whose pitch asks nothing of the tones.
+    pitched: Option<bool>,
     /// The English syllable. It is not used.
     #[expect(dead_code, reason = "a line read from a file has it")]
     lyric: Option<String>,
@@ -157,7 +159,7 @@ impl ScoreRequest {
 }
 
 fn melody(groups: Vec<GroupRequest>) -> Result<Vec<Group>, Refusal> {
-    each("melody", groups, |GroupRequest { pitches, durations, rest_before, .. }| {
+    each("melody", groups, |GroupRequest { pitches, durations, rest_before, pitched, .. }| {
         if pitches.len() != durations.len() && !pitches.is_empty() {
             let message = format!(
                 "there are {} pitches and {} durations; give one duration for each pitch",
@@ -174,11 +176,13 @@ fn melody(groups: Vec<GroupRequest>) -> Result<Vec<Group>, Refusal> {
             })
         };
         let notes = pitches.into_iter().zip(durations).enumerate().map(note).collect::<Result<_, Refusal>>()?;
-        Group::new(notes, rest_before.unwrap_or_default()).map_err(|error| match error {
-            GroupError::Empty => Refusal::invalid("pitches", error),
-            GroupError::Duration(_) => Refusal::invalid("durations", error),
-            GroupError::Rest(_) => Refusal::invalid("rest_before", error),
-        })
+        Group::new(notes, rest_before.unwrap_or_default()).map(|group| group.spoken(pitched == Some(false))).map_err(
+            |error| match error {
+                GroupError::Empty => Refusal::invalid("pitches", error),
+                GroupError::Duration(_) => Refusal::invalid("durations", error),
+                GroupError::Rest(_) => Refusal::invalid("rest_before", error),
+            },
+        )
     })
 }
 

@@ -2,6 +2,8 @@
 
 mod answer;
 mod request;
+mod song;
 
 pub use answer::Answer;
 pub use request::{ScoreRequest, TranslateRequest};
+pub use song::{ChosenWords, SongAnswer, translated_song};

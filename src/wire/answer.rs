@@ -16,7 +16,7 @@ pub struct Answer<'a> {
 }
 
 #[derive(Serialize, ToSchema)]
-struct LineAnswer<'a> {
+pub(super) struct LineAnswer<'a> {
     /// The English, as it was sent.
     text: &'a str,
     #[serde(flatten)]
@@ -83,20 +83,25 @@ struct LineScores {
     log_prob: Option<f64>,
 }
 
-fn rounded(value: f64) -> f64 {
+pub(super) fn rounded(value: f64) -> f64 {
     (value * 1e4).round() / 1e4
 }
 
 impl<'a> Answer<'a> {
     pub fn new(model: Option<&'a str>, lines: &'a [Translation]) -> Self {
-        let line = |line: &'a Translation| LineAnswer {
+        let scores: Scores = lines.iter().flat_map(|line| line.best.fits.iter().copied()).collect();
+        Self { model, lines: lines.iter().map(LineAnswer::from).collect(), scores: scores.into() }
+    }
+}
+
+impl<'a> From<&'a Translation> for LineAnswer<'a> {
+    fn from(line: &'a Translation) -> Self {
+        Self {
             text: &line.english,
             best: Candidate::new(&line.best, &line.setting),
             alternatives: line.alternatives.iter().map(|other| Candidate::new(other, &line.setting)).collect(),
             warnings: &line.warnings,
-        };
-        let scores: Scores = lines.iter().flat_map(|line| line.best.fits.iter().copied()).collect();
-        Self { model, lines: lines.iter().map(line).collect(), scores: scores.into() }
+        }
     }
 }
 

@@ -1,0 +1,80 @@
+//! Opens a model's sessions for each worker, over one copy of the weights.
+
+use std::sync::Arc;
+
+use ort::session::Session;
+use ort::session::builder::{PrepackedWeights, SessionBuilder};
+use ort::value::{DynValue, Tensor};
+use safetensors::{Dtype, SafeTensors};
+
+use super::{Device, Model, ModelError, Runtime, Sessions};
+
+pub struct Loader {
+    model: Arc<Model>,
+    runtime: Runtime,
+    weights: Arc<[u8]>,
+    /// ONNX Runtime shares the packed form only of matrices that each session is handed by name.
+    matrices: Vec<(String, Arc<DynValue>)>,
+    packed: PrepackedWeights,
+}
+
+impl Loader {
+    pub fn new(model: Arc<Model>, runtime: Runtime) -> Result<Self, ModelError> {
+        let file = &model.folder.manifest.files.weights;
+        let weights: Arc<[u8]> = model.folder.bytes(file)?.into();
+        let stored = SafeTensors::deserialize(&weights).map_err(|cause| ModelError::invalid(file, cause))?;
+        let mut matrices = Vec::new();
+        for (name, matrix) in
+            stored.iter().filter(|(_, matrix)| matrix.dtype() == Dtype::I8 && runtime.device == Device::Cpu)
+        {
+            let values: Vec<i8> = matrix.data().iter().map(|byte| byte.cast_signed()).collect();
+            let tensor =
+                Tensor::from_array((matrix.shape(), values)).map_err(|cause| ModelError::invalid(file, cause))?;
+            matrices.push((name.to_owned(), Arc::new(tensor.into_dyn())));
+        }
+        Ok(Self { model, runtime, weights, matrices, packed: PrepackedWeights::new() })
+    }
+
+    pub fn open(&self) -> Result<Sessions, ModelError> {
+        let (device, vocabulary) = (self.runtime.device, self.model.shape.target_vocabulary);
+        let graphs = self.model.folder.graphs(device)?;
+        Sessions::new(self.session(&graphs.encoder)?, self.session(&graphs.decoder)?, device, vocabulary)
+            .map_err(|cause| ModelError::invalid(&graphs.decoder, cause))
+    }
+
+    fn session(&self, graph: &str) -> Result<Session, ModelError> {
+        let mut builder = self.builder().map_err(|cause| ModelError::Runtime(cause.to_string()))?;
+        if self.runtime.device == Device::Cuda {
+            // The provider would otherwise fall back to the CPU in silence.
+            let cuda = ort::ep::CUDA::default().build().error_on_failure();
+            builder = builder.with_execution_providers([cuda]).map_err(|cause| {
+                let needs = "It needs an NVIDIA GPU and driver, CUDA 13, cuDNN 9 and a GPU build of ONNX Runtime";
+                ModelError::Runtime(format!(
+                    "CUDA cannot be used. {needs}; otherwise use --device cpu. The cause: {cause}"
+                ))
+            })?;
+        }
+        let folder = &self.model.folder;
+        let session = builder.commit_from_memory(&folder.bytes(graph)?);
+        session.map_err(|cause| ModelError::invalid(&format!("{graph} or {}", folder.manifest.files.weights), cause))
+    }
+
+    fn builder(&self) -> ort::Result<SessionBuilder> {
+        let mut builder = Session::builder(&self.runtime.environment)?
+            // A worker has one core, and the workers side by side fill the machine.
+            .with_intra_threads(1)?
+            // Planned layouts are kept for each shape seen, and shapes here seldom repeat.
+            .with_memory_pattern(false)?
+            // Without this, int8 products overflow on x86 processors that lack VNNI.
+            .with_precise_qmm()?
+            .with_prepacked_weights(&self.packed)?
+            .with_external_initializer_file_in_memory(
+                &self.model.folder.manifest.files.weights,
+                self.weights.clone(),
+            )?;
+        for (name, matrix) in self.matrices.iter().filter(|_| crate::song::knob("SHARE", 1.0) > 0.0) {
+            builder = builder.with_initializer(name, matrix.clone())?;
+        }
+        Ok(builder)
+    }
+}
