@@ -265,6 +265,28 @@ paths:
         schema:
           type: integer
           minimum: 0
+      - name: rhyme
+        in: query
+        description: off (the default), auto for where the English rhymes, or a scheme such as AABB, which starts anew in each verse
+        required: false
+        schema:
+          type: string
+      - name: glossary
+        in: query
+        description: 'Fixed wording, as a JSON object such as {"Grace": "格蕾丝"}'
+        required: false
+        schema:
+          type: string
+      - name: script
+        in: query
+        description: The characters to write; the default is simplified
+        required: false
+        schema:
+          type: string
+          description: '`traditional` uses the character forms of Taiwan.'
+          enum:
+          - simplified
+          - traditional
       requestBody:
         content:
           application/octet-stream:
@@ -450,6 +472,28 @@ paths:
         schema:
           type: integer
           minimum: 0
+      - name: rhyme
+        in: query
+        description: off (the default), auto for where the English rhymes, or a scheme such as AABB, which starts anew in each verse
+        required: false
+        schema:
+          type: string
+      - name: glossary
+        in: query
+        description: 'Fixed wording, as a JSON object such as {"Grace": "格蕾丝"}'
+        required: false
+        schema:
+          type: string
+      - name: script
+        in: query
+        description: The characters to write; the default is simplified
+        required: false
+        schema:
+          type: string
+          description: '`traditional` uses the character forms of Taiwan.'
+          enum:
+          - simplified
+          - traditional
       requestBody:
         content:
           application/octet-stream:
@@ -636,6 +680,28 @@ paths:
         schema:
           type: integer
           minimum: 0
+      - name: rhyme
+        in: query
+        description: off (the default), auto for where the English rhymes, or a scheme such as AABB, which starts anew in each verse
+        required: false
+        schema:
+          type: string
+      - name: glossary
+        in: query
+        description: 'Fixed wording, as a JSON object such as {"Grace": "格蕾丝"}'
+        required: false
+        schema:
+          type: string
+      - name: script
+        in: query
+        description: The characters to write; the default is simplified
+        required: false
+        schema:
+          type: string
+          description: '`traditional` uses the character forms of Taiwan.'
+          enum:
+          - simplified
+          - traditional
       requestBody:
         content:
           multipart/form-data:
@@ -845,6 +911,11 @@ components:
       - syllables
       - scores
       properties:
+        rhyme:
+          type:
+          - string
+          - 'null'
+          description: Which of the thirteen rhyme classes the line ends in.
         scores:
           $ref: '#/components/schemas/LineScores'
         syllables:
@@ -853,7 +924,7 @@ components:
             $ref: '#/components/schemas/SyllableAnswer'
         translation:
           type: string
-          description: One Han character for each syllable.
+          description: One Han character for each syllable, but for glossary terms that are kept in English.
     Code:
       type: string
       enum:
@@ -887,6 +958,11 @@ components:
         - text
         - melody
         properties:
+          english:
+            type:
+            - boolean
+            - 'null'
+            description: Given, as false, for a line in another language.
           melody:
             type: array
             items:
@@ -1046,6 +1122,10 @@ components:
           type: integer
           default: 200000
           minimum: 0
+        glossary_terms:
+          type: integer
+          default: 200
+          minimum: 0
         line_characters:
           type: integer
           default: 500
@@ -1096,6 +1176,16 @@ components:
       required:
       - text
       properties:
+        english:
+          type:
+          - boolean
+          - 'null'
+          description: False leaves the line untranslated, as `/songs/read` marks one in another language.
+        locked:
+          type:
+          - string
+          - 'null'
+          description: Mandarin to keep, one character a syllable, with `_` where the service may choose.
         melody:
           type:
           - array
@@ -1103,6 +1193,20 @@ components:
           items:
             $ref: '#/components/schemas/GroupRequest'
           description: One group for each sung syllable.
+        readings:
+          type:
+          - object
+          - 'null'
+          description: 'Pinyin for locked characters, by syllable index from 0, such as `{"2": "chang2"}`.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        rhymes_with:
+          type:
+          - string
+          - 'null'
+          description: A character that the line's last one must rhyme with.
         syllables:
           type:
           - integer
@@ -1184,6 +1288,15 @@ components:
           items:
             $ref: '#/components/schemas/GroupRequest'
           description: One group for each sung syllable. Only a blank line may leave it out.
+        readings:
+          type:
+          - object
+          - 'null'
+          description: 'Your own pinyin, by syllable index from 0, such as `{"2": "chang2"}`.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         text:
           type:
           - string
@@ -1191,7 +1304,7 @@ components:
           description: The English, which is only given back.
         translation:
           type: string
-          description: Mandarin. Only Han characters take a syllable.
+          description: Mandarin, in either script. Only Han characters take a syllable.
       additionalProperties: false
     ScoreRequest:
       type: object
@@ -1202,6 +1315,15 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Assignment'
           - type: 'null'
+        glossary:
+          type:
+          - object
+          - 'null'
+          description: A term mapped to itself takes its English syllables in a line.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         lines:
           type: array
           items:
@@ -1220,6 +1342,12 @@ components:
             pitches:
             - G4
           translation: 月光
+    Script:
+      type: string
+      description: '`traditional` uses the character forms of Taiwan.'
+      enum:
+      - simplified
+      - traditional
     Shape:
       type: object
       required:
@@ -1379,6 +1507,15 @@ components:
           - 'null'
           description: How many candidates the search keeps for a line. The default is 10.
           minimum: 1
+        glossary:
+          type:
+          - object
+          - 'null'
+          description: 'Fixed wording, such as `{"Grace": "格蕾丝"}`. A term mapped to itself is kept in English.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         lines:
           type: array
           items:
@@ -1387,6 +1524,17 @@ components:
         preset:
           oneOf:
           - $ref: '#/components/schemas/Preset'
+          - type: 'null'
+        rhyme:
+          type:
+          - string
+          - 'null'
+          description: |-
+            `off` (the default), `auto` for where the English rhymes, or a scheme such as `AABB`, repeated over the lines.
+            `-` is a free line.
+        script:
+          oneOf:
+          - $ref: '#/components/schemas/Script'
           - type: 'null'
         source:
           oneOf:

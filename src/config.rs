@@ -61,6 +61,7 @@ pub struct Limits {
     pub line_notes: usize,
     pub beam: usize,
     pub alternatives: usize,
+    pub glossary_terms: usize,
     pub queued_lines: usize,
 }
 
@@ -103,6 +104,7 @@ impl Default for Limits {
             line_notes: 256,
             beam: 32,
             alternatives: 10,
+            glossary_terms: 200,
             queued_lines: 2048,
         }
     }

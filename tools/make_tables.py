@@ -36,12 +36,23 @@ def phrases() -> Iterator[str]:
             yield " ".join([word, *actual])
 
 
+def rhyme(sounds: list[str], syllables: int) -> str:
+    """From the last stressed vowel on. In song, the last syllable of "liberty" is stressed too."""
+    if syllables > 2 and sounds[-1] == "IY0" and not any(sound[-1] == "1" for sound in sounds[-3:]):
+        return "IY"
+    start = max((at for at, sound in enumerate(sounds) if sound[-1] in "12"), default=0)
+    return " ".join(sound.rstrip("012") for sound in sounds[start:])
+
+
 def english() -> Iterator[str]:
-    yield "# Word and syllables, commonest first. Made by tools/make_tables.py from CMUdict and wordfreq; see NOTICE."
+    yield "# Word, syllables, rhyme; commonest first. By tools/make_tables.py from CMUdict and wordfreq; see NOTICE."
     spoken = cmudict.dict()
     known = [word for word in wordfreq.top_n_list("en", 60_000) if word in spoken and re.fullmatch("[a-z']+", word)]
+    rhymes: dict[str, int] = {}
     for word in known[:ENGLISH_WORDS]:
-        yield f"{word} {max(1, sum(sound[-1].isdigit() for sound in spoken[word][0]))}"
+        sounds = spoken[word][0]
+        syllables = max(1, sum(sound[-1].isdigit() for sound in sounds))
+        yield f"{word} {syllables} {rhymes.setdefault(rhyme(sounds, syllables), len(rhymes))}"
 
 
 if __name__ == "__main__":

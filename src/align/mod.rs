@@ -4,7 +4,7 @@ mod scores;
 
 pub use scores::{Scores, Tally};
 
-use crate::mandarin::{Syllable, Tone};
+use crate::mandarin::{FOREIGN, Syllable, Tone};
 use crate::melody::{Group, Move, Shape};
 
 /// What the melody asks of one syllable. The default asks nothing.
@@ -41,14 +41,17 @@ pub struct Fit {
 pub fn fits<'a>(slots: &'a [Slot], syllables: &'a [Syllable]) -> impl Iterator<Item = Fit> + 'a {
     syllables.iter().enumerate().map(|(index, syllable)| {
         let slot = slots.get(index).copied().unwrap_or_default();
-        let tone = syllable.reading.tone;
+        // A syllable sung in English has no tone to fit.
+        let tone_of = |syllable: &'a Syllable| (syllable.character != FOREIGN).then_some(&syllable.reading.tone);
+        let tone = tone_of(syllable).copied();
         let previous =
-            index.checked_sub(1).map_or(&Tone::ALL[..], |at| std::slice::from_ref(&syllables[at].reading.tone));
+            index.checked_sub(1).map_or(Some(&Tone::ALL[..]), |at| tone_of(&syllables[at]).map(std::slice::from_ref));
+        let is_listed = |((previous, tone), approach): ((&[Tone], Tone), Move)| {
+            previous.iter().any(|&previous| moves(previous, tone).contains(&approach))
+        };
         Fit {
-            inter: slot
-                .approach
-                .map(|approach| previous.iter().any(|&previous| moves(previous, tone).contains(&approach))),
-            intra: slot.shape.map(|shape| suits(shape, tone)),
+            inter: previous.zip(tone).zip(slot.approach).map(is_listed),
+            intra: slot.shape.zip(tone).map(|(shape, tone)| suits(shape, tone)),
             rest: (slot.after_rest && index > 0).then_some(syllable.starts_word),
             in_word: !syllable.starts_word,
         }

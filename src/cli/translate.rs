@@ -44,13 +44,15 @@ impl Translate {
         );
 
         let translator = start_translator(&config).await?;
-        let portions = task.prepare(&translator).with_context(|| file.display().to_string())?;
-        let progress = ProgressBar::new(portions.lines() as u64)
-            .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} lines, {eta} left")?);
-        progress.tick();
-        let found = portions.search(&translator, |lines| progress.inc(lines as u64)).await?;
-        progress.finish_and_clear();
-        let translations = task.finish(found, &config.limits)?;
+        let distinct = task.prepare(&translator).with_context(|| file.display().to_string())?;
+        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} lines")?);
+        let show = |done: usize, all: usize| {
+            bar.set_length(all as u64);
+            bar.set_position(done as u64);
+        };
+        let found = distinct.search(&translator, &show).await?;
+        bar.finish_and_clear();
+        let translations = task.finish(found, &translator)?;
         let written = task.write(&translations, Some(&translator.model.name))?;
         write_whole(&output, &written.bytes).with_context(cannot_write)?;
 

@@ -45,6 +45,12 @@ pub struct Sizes {
 /// Room in the queue for some lines.
 pub struct Admission(OwnedSemaphorePermit);
 
+impl Admission {
+    pub fn lines(&self) -> usize {
+        self.0.num_permits()
+    }
+}
+
 pub struct Engine {
     queue: Arc<Queue>,
     room: Arc<Semaphore>,
@@ -90,7 +96,7 @@ impl Engine {
     ///
     /// The admission covers the jobs until they are all answered, and can then be used for as many again.
     pub async fn search(&self, jobs: Vec<Job>, admission: &Admission) -> Result<Vec<Vec<Hypothesis>>, EngineError> {
-        debug_assert!(jobs.len() <= admission.0.num_permits());
+        debug_assert!(jobs.len() <= admission.lines());
         let mut found = Vec::with_capacity(jobs.len());
         for answer in self.queue.push(jobs) {
             found.push(answer.await.map_err(|_| EngineError::Failed)?);

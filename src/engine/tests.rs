@@ -59,7 +59,7 @@ impl Steering for Free {
 }
 
 fn job(name: Token, length: usize) -> Job {
-    Job { source: vec![name], beam: Beam::new(Box::new(Free(length)), Breadth { width: 2, margin: 9.0 }) }
+    Job { source: vec![name], beam: Beam::new(Box::new(Free(length)), Breadth { width: 2, margin: 9.0, distinct: 0 }) }
 }
 
 async fn start(batch_rows: usize) -> (Engine, Arc<World>) {

@@ -3,6 +3,7 @@
 mod joining;
 mod language;
 mod numbers;
+mod rhyme;
 mod vocables;
 
 use std::collections::HashMap;
@@ -10,17 +11,23 @@ use std::sync::LazyLock;
 
 pub use joining::join_syllables;
 pub use language::is_english;
+pub use rhyme::{last_word, rhymes};
 pub use vocables::sing_vocables;
 
 struct Entry {
     syllables: usize,
     /// 0 for the commonest word.
     rank: usize,
+    /// The same for words that rhyme.
+    rhyme: &'static str,
 }
 
 static WORDS: LazyLock<HashMap<&str, Entry>> = LazyLock::new(|| {
-    let rows = include_str!("words.txt").lines().skip(1).filter_map(|row| row.split_once(' ')).zip(0..);
-    rows.filter_map(|((word, count), rank)| Some((word, Entry { syllables: count.parse().ok()?, rank }))).collect()
+    let entry = |(rank, row): (usize, &'static str)| {
+        let mut fields = row.split(' ');
+        Some((fields.next()?, Entry { syllables: fields.next()?.parse().ok()?, rhyme: fields.next()?, rank }))
+    };
+    include_str!("words.txt").lines().skip(1).enumerate().filter_map(entry).collect()
 });
 
 /// The entry of a lower-case word or, failing that, of its stem or its full spelling; and whether it was the word's own.
@@ -80,10 +87,16 @@ pub fn spoken(text: &str) -> String {
     numbers::spell_all(&deunicode::deunicode_with_tofu(&kept, " ").replace('&', " and "))
 }
 
+/// The words of a [`spoken`] line, each with its offset.
+pub fn word_places(spoken: &str) -> impl Iterator<Item = (usize, &str)> {
+    let pieces = spoken.split(|character: char| !character.is_ascii_alphabetic() && character != '\'');
+    let words = pieces.map(|word| word.trim_matches('\'')).filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr() as usize - spoken.as_ptr() as usize, word))
+}
+
 /// The lower-case words of a [`spoken`] line.
 pub fn words(spoken: &str) -> Vec<String> {
-    let pieces = spoken.split(|character: char| !character.is_ascii_alphabetic() && character != '\'');
-    pieces.map(|word| word.trim_matches('\'').to_ascii_lowercase()).filter(|word| !word.is_empty()).collect()
+    word_places(spoken).map(|(_, word)| word.to_ascii_lowercase()).collect()
 }
 
 pub fn syllables(word: &str) -> usize {

@@ -6,10 +6,12 @@ mod sheet;
 use std::collections::HashMap;
 
 use crate::config::Limits;
-use crate::engine::EngineError;
 use crate::formats::{FileError, Format, Part, SongFile, SongLine, Verse, Words};
-use crate::song::{Assignment, Line, Prepared, Refusal, Translation, Translator};
-use crate::{english, mandarin, wire};
+use crate::song::{
+    Assignment, Line, Options, Prepared, Progress, Readings, Refusal, Searched, SongError, Translation, Translator,
+    Written,
+};
+use crate::{english, wire};
 pub use options::FileOptions;
 
 /// Lines queued at a time. It fills every worker, and leaves most of the queue to other callers.
@@ -27,6 +29,7 @@ pub enum TaskError {
 pub struct Task {
     pub file: SongFile,
     options: FileOptions,
+    for_lines: Options,
 }
 
 /// A line of the file, and its Mandarin if it has any.
@@ -47,27 +50,30 @@ pub struct Output {
 pub type Translations = Vec<Option<Translation>>;
 
 /// The distinct lines of a file, ready to search.
-pub struct Portions {
-    portions: Vec<Prepared>,
+pub struct Distinct<Stage> {
+    lines: Stage,
     /// For each chosen line, the distinct line whose words it gets.
     sources: Vec<Option<usize>>,
 }
 
-impl Portions {
-    pub fn lines(&self) -> usize {
-        self.portions.iter().map(Prepared::searches).sum()
+impl Distinct<Prepared> {
+    /// The file is admitted once, and its lines take turns in that room.
+    pub async fn search(
+        self,
+        translator: &Translator,
+        progress: Progress<'_>,
+    ) -> Result<Distinct<Searched>, SongError> {
+        let admission = translator.engine.admit(self.lines.searches().min(PORTION).min(translator.limits.lines))?;
+        Ok(Distinct { lines: translator.search(self.lines, &admission, progress).await?, sources: self.sources })
     }
 }
-
-/// The Mandarin for each chosen line, not yet scored against that line's own melody.
-pub struct Found(Translations);
 
 impl Task {
     pub fn open(bytes: &[u8], options: FileOptions, limits: &Limits) -> Result<Self, TaskError> {
         let mut file = SongFile::read(bytes, options.tune, limits)?;
         file.check_output(options.format.unwrap_or(file.format))?;
         options.narrow(&mut file.song)?;
-        Ok(Self { file, options })
+        Ok(Self { file, for_lines: options.for_lines(limits)?, options })
     }
 
     /// Writes `format` unless the options name one.
@@ -91,77 +97,101 @@ impl Task {
     }
 
     /// Lines with the same English and length are searched once, so that a chorus and its choir parts agree.
-    pub fn prepare(&self, translator: &Translator) -> Result<Portions, Refusal> {
-        let options = self.options.for_lines();
-        let (mut distinct, mut seen, mut sources) = (Vec::new(), HashMap::new(), Vec::new());
-        for (_, _, line) in self.lines() {
-            let length = slots(line, options.assignment);
-            sources.push((line.is_english && !line.text.is_empty()).then(|| {
-                *seen.entry((english::plain(&line.text), length)).or_insert_with(|| {
-                    distinct.push(Line { text: line.text.clone(), melody: Some(line.melody()), syllables: None });
-                    distinct.len() - 1
-                })
-            }));
+    pub fn prepare(&self, translator: &Translator) -> Result<Distinct<Prepared>, Refusal> {
+        let (mut distinct, mut seen, mut sources, mut rhyming) = (Vec::new(), HashMap::new(), Vec::new(), Vec::new());
+        for verse in self.file.song.parts.iter().flat_map(|part| &part.verses) {
+            let first = sources.len();
+            for line in &verse.lines {
+                sources.push((line.is_english && !line.text.is_empty()).then(|| {
+                    *seen.entry((english::plain(&line.text), slots(line, self.for_lines.assignment))).or_insert_with(
+                        || {
+                            distinct.push(Line {
+                                text: line.text.clone(),
+                                melody: Some(line.melody()),
+                                ..Line::default()
+                            });
+                            distinct.len() - 1
+                        },
+                    )
+                }));
+            }
+            let pairs =
+                self.for_lines.rhyme.pairs(&verse.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>());
+            rhyming.extend(pairs.into_iter().filter_map(|(a, b)| sources[first + a].zip(sources[first + b])));
         }
         if distinct.is_empty() {
             return Err(Refusal::invalid("", "the lyrics are not English, so there is nothing to translate"));
         }
-        let prepare = |lines: &[Line]| translator.prepare(lines.to_vec(), options.clone());
-        let portions = distinct.chunks(PORTION.min(translator.limits.lines)).map(prepare).collect::<Result<_, _>>()?;
-        Ok(Portions { portions, sources })
+        let texts: Vec<String> = distinct.iter().map(|line| line.text.clone()).collect();
+        // A file's lines have no index that the user knows.
+        let by_text = |refusal: Refusal| match refusal
+            .path
+            .strip_prefix("lines[")
+            .and_then(|rest| rest.split(']').next()?.parse::<usize>().ok())
+        {
+            Some(index) => Refusal {
+                path: String::new(),
+                message: format!("in “{}”: {}", texts[index], refusal.message),
+                ..refusal
+            },
+            None => refusal,
+        };
+        Ok(Distinct {
+            lines: translator.prepare(distinct, &rhyming, self.for_lines.clone()).map_err(by_text)?,
+            sources,
+        })
     }
 
     /// Scores each line's Mandarin against its own melody, which a repeat may vary.
-    pub fn finish(&self, Found(found): Found, limits: &Limits) -> Result<Translations, Refusal> {
-        let reset = |((_, _, line), translation): ((_, _, &SongLine), Option<Translation>)| {
+    pub fn finish(&self, searched: Distinct<Searched>, translator: &Translator) -> Result<Translations, Refusal> {
+        let distinct = translator.finish(searched.lines);
+        let reset = |((_, _, line), source): ((_, _, &SongLine), Option<usize>)| {
+            let translation = source.map(|source| distinct[source].clone());
             translation
-                .map(|translation| {
-                    translation.set_to(
-                        line.text.clone(),
-                        line.melody(),
-                        self.options.assignment.unwrap_or_default(),
-                        limits,
-                    )
+                .map(|found| {
+                    found.set_to(line.text.clone(), line.melody(), self.for_lines.assignment, &translator.limits)
                 })
                 .transpose()
         };
-        self.lines().zip(found).map(reset).collect()
+        self.lines().zip(searched.sources).map(reset).collect()
     }
 
-    /// Takes the user's own Mandarin, one text for each chosen line. A blank one leaves its line as it is.
-    pub fn accept(&self, texts: Vec<String>, limits: &Limits) -> Result<Translations, Refusal> {
+    /// Takes the user's own Mandarin and readings, for each chosen line. A blank one leaves its line as it is.
+    pub fn accept(&self, chosen: Vec<(String, Readings)>, limits: &Limits) -> Result<Translations, Refusal> {
         let expected = self.lines().count();
-        if texts.len() != expected {
+        if chosen.len() != expected {
             let remedy =
                 "give one for each line that /songs/read lists, in order, or choose fewer with `part` and `verse`";
             return Err(Refusal::invalid(
                 "lines",
-                format!("the file has {expected} lines and {} were given; {remedy}", texts.len()),
+                format!("the file has {expected} lines and {} were given; {remedy}", chosen.len()),
             ));
         }
-        let accept = |line: &SongLine, text: String| {
-            if text.trim().is_empty() || text == line.text {
+        let accept = |line: &SongLine, (mandarin, readings): (String, Readings)| {
+            if mandarin.trim().is_empty() || mandarin == line.text {
                 return Ok(None);
             }
-            let length = text.chars().filter(|&character| mandarin::is_han(character)).count();
+            let written = Written { english: line.text.clone(), mandarin, melody: line.melody(), readings };
+            let scored = Translation::scored(written, Assignment::Syllable, &self.for_lines.glossary, limits)?;
+            let length = scored.best.syllables.len();
             let assignment = [Assignment::Syllable, Assignment::Note]
                 .into_iter()
                 .find(|&assignment| slots(line, assignment) == length);
-            let Some(assignment) = assignment
-                .filter(|_| !text.chars().any(|letter| letter.is_alphanumeric() && !mandarin::is_han(letter)))
-            else {
+            let Some(assignment) = assignment.filter(|_| !scored.best.has_unsung_letters()) else {
+                let needed = line.syllables.len();
                 let message = format!(
-                    "“{}” needs {} Han characters and no letters or digits, and this has {length} characters",
-                    line.text,
-                    line.syllables.len()
+                    "“{}” needs {needed} Han characters and no letters or digits, and this has {length} characters",
+                    line.text
                 );
                 return Err(Refusal::invalid("translation", message));
             };
-            Translation::scored(line.text.clone(), text, line.melody(), assignment, limits).map(Some)
+            scored.set_to(line.text.clone(), line.melody(), assignment, limits).map(Some)
         };
-        let numbered = self.lines().zip(texts).enumerate();
+        let numbered = self.lines().zip(chosen).enumerate();
         numbered
-            .map(|(index, ((_, _, line), text))| accept(line, text).map_err(|refusal| refusal.inside("lines", index)))
+            .map(|(index, ((_, _, line), chosen))| {
+                accept(line, chosen).map_err(|refusal| refusal.inside("lines", index))
+            })
             .collect()
     }
 
@@ -181,27 +211,12 @@ impl Task {
             _ => {
                 let mut words = Words::default();
                 for outcome in &outcomes {
-                    outcome.translation.inspect(|translation| words.set(outcome.line, &translation.best.text));
+                    outcome.translation.inspect(|translation| words.set(outcome.line, translation.best.lyrics()));
                 }
                 self.file.write(format, &words, layout)?
             }
         };
         Ok(Output { format, bytes, warnings })
-    }
-}
-
-impl Portions {
-    /// The file is admitted once, and its portions take turns in that room. `advanced` is told of each one's lines.
-    pub async fn search(self, translator: &Translator, advanced: impl Fn(usize)) -> Result<Found, EngineError> {
-        let admission =
-            translator.engine.admit(self.portions.iter().map(Prepared::searches).max().unwrap_or_default())?;
-        let mut distinct = Vec::new();
-        for portion in self.portions {
-            let lines = portion.searches();
-            distinct.extend(translator.finish(translator.search(portion, &admission).await?));
-            advanced(lines);
-        }
-        Ok(Found(self.sources.into_iter().map(|source| Some(distinct[source?].clone())).collect()))
     }
 }
 

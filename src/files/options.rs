@@ -1,7 +1,8 @@
 use serde::Deserialize;
 
+use crate::config::Limits;
 use crate::formats::{Format, Layout, Song};
-use crate::song::{Assignment, Options, Preset, Refusal, Weights};
+use crate::song::{Assignment, Glossary, Options, Preset, Refusal, Rhyme, Script, Weights};
 
 /// The same options serve as a query and as flags.
 #[derive(Debug, Clone, Default, Deserialize, utoipa::IntoParams, clap::Args)]
@@ -55,17 +56,35 @@ pub struct FileOptions {
     /// Further candidates for each line, which the json format gives
     #[arg(long)]
     pub alternatives: Option<usize>,
+    /// off (the default), auto for where the English rhymes, or a scheme such as AABB, which starts anew in each verse
+    #[arg(long, allow_hyphen_values = true)]
+    #[param(value_type = Option<String>)]
+    pub rhyme: Option<Rhyme>,
+    /// Fixed wording, as a JSON object such as {"Grace": "格蕾丝"}
+    #[arg(long, value_name = "JSON")]
+    pub glossary: Option<String>,
+    /// The characters to write; the default is simplified
+    #[arg(long)]
+    #[param(inline)]
+    pub script: Option<Script>,
 }
 
 impl FileOptions {
-    pub(super) fn for_lines(&self) -> Options {
-        Options {
+    pub(super) fn for_lines(&self, limits: &Limits) -> Result<Options, Refusal> {
+        let terms = serde_json::from_str(self.glossary.as_deref().unwrap_or("{}"));
+        let terms = terms.map_err(|cause| {
+            Refusal::invalid("glossary", format!("the glossary is not a JSON object of terms: {cause}"))
+        })?;
+        Ok(Options {
             assignment: self.assignment.unwrap_or_default(),
             preset: self.preset.unwrap_or_default(),
             weights: Weights { inter: self.inter, intra: self.intra, rest: self.rest },
             beam: self.beam,
             alternatives: self.alternatives.unwrap_or_default(),
-        }
+            rhyme: self.rhyme.clone().unwrap_or_default(),
+            glossary: Glossary::new(terms, limits)?,
+            script: self.script.unwrap_or_default(),
+        })
     }
 
     pub(super) fn layout(&self) -> Layout {

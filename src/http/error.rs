@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use crate::engine::EngineError;
 use crate::files::TaskError;
 use crate::formats::FileError;
-use crate::song::Refusal;
+use crate::song::{Refusal, SongError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -76,6 +76,15 @@ impl From<TaskError> for ApiError {
         match error {
             TaskError::File(error) => error.into(),
             TaskError::Refused(refusal) => refusal.into(),
+        }
+    }
+}
+
+impl From<SongError> for ApiError {
+    fn from(error: SongError) -> Self {
+        match error {
+            SongError::Engine(error) => error.into(),
+            SongError::Refused(refusal) => refusal.into(),
         }
     }
 }

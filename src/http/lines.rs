@@ -18,12 +18,13 @@ pub async fn translate(State(service): Shared, Body(body): Body) -> Result<Respo
     let (prepared, admission) = off_runtime(&service, move |service| {
         let translator = &service.translator;
         let (lines, options) = parse_json::<TranslateRequest>(&body)?.into_song(&translator.limits)?;
-        let prepared = translator.prepare(lines, options)?;
+        let rhyming = options.rhyme.pairs(&lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>());
+        let prepared = translator.prepare(lines, &rhyming, options)?;
         let admission = translator.engine.admit(prepared.searches())?;
         Ok((prepared, admission))
     })
     .await?;
-    let searched = service.translator.search(prepared, &admission).await?;
+    let searched = service.translator.search(prepared, &admission, &|_, _| ()).await?;
     drop(admission);
     off_runtime(&service, |service| {
         let translator = &service.translator;

@@ -1,6 +1,7 @@
 //! The HTTP interface: routes, wire types, errors and middleware.
 
 mod body;
+mod editor;
 mod error;
 mod lines;
 mod middleware;
@@ -37,6 +38,7 @@ fn router(service: Arc<Service>) -> Router {
         .route("/songs/translate", post(songs::translate))
         .route("/songs/write", post(songs::write));
     let routes = middleware::guard_work(work, &service)
+        .merge(editor::routes())
         .route("/health", get(status::health))
         .route("/ready", get(status::ready))
         .route("/info", get(status::info))

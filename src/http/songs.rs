@@ -66,15 +66,15 @@ pub async fn translate(
     RawQuery(query): RawQuery,
     Body(body): Body,
 ) -> Result<Response, ApiError> {
-    let (task, portions) = off_runtime(&service, move |service| {
+    let (task, distinct) = off_runtime(&service, move |service| {
         let task = Task::open(&body, parse_query(query)?, &service.config.limits)?;
-        let portions = task.prepare(&service.translator)?;
-        Ok((task, portions))
+        let distinct = task.prepare(&service.translator)?;
+        Ok((task, distinct))
     })
     .await?;
-    let found = portions.search(&service.translator, |_| ()).await?;
+    let found = distinct.search(&service.translator, &|_, _| ()).await?;
     off_runtime(&service, move |service| {
-        let translations = task.finish(found, &service.config.limits)?;
+        let translations = task.finish(found, &service.translator)?;
         Ok(task.write(&translations, Some(&service.translator.model.name))?.into_response())
     })
     .await
@@ -94,7 +94,7 @@ pub async fn write(
     off_runtime(&service, move |service| {
         let limits = &service.config.limits;
         let task = Task::open(&file, parse_query(query)?, limits)?;
-        let translations = task.accept(parse_json::<ChosenWords>(&lines)?.into_lines(), limits)?;
+        let translations = task.accept(parse_json::<ChosenWords>(&lines)?.into_lines()?, limits)?;
         Ok(task.write(&translations, None)?.into_response())
     })
     .await

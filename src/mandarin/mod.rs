@@ -3,12 +3,19 @@
 mod context;
 mod dictionary;
 mod reading;
+mod rhyme;
+mod script;
 
 use std::sync::LazyLock;
 
 use jieba_rs::Jieba;
 
 pub use reading::{Reading, Tone};
+pub use rhyme::RhymeClass;
+pub use script::{to_simplified, to_traditional};
+
+/// Stands for a syllable that is sung in English. Unicode keeps this code for a program's own use.
+pub const FOREIGN: char = '\u{fdd0}';
 
 static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
 
@@ -24,16 +31,32 @@ pub fn is_han(character: char) -> bool {
     matches!(character, '〇' | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
-/// One syllable for each Han character. Anything else only separates clauses.
+/// One syllable for each Han character or [`FOREIGN`]. Anything else only separates clauses.
 pub fn read(text: &str) -> Vec<Syllable> {
+    read_with(text, std::iter::empty())
+}
+
+/// `given` overrides the readings of some syllables, by index.
+pub fn read_with(text: &str, given: impl Iterator<Item = (usize, Reading)> + Clone) -> Vec<Syllable> {
+    let insist = |syllables: &mut [Syllable]| {
+        given.clone().for_each(|(at, reading)| {
+            syllables.get_mut(at).into_iter().for_each(|syllable| syllable.reading = reading)
+        });
+    };
     let mut syllables = Vec::with_capacity(text.len() / 3);
-    for clause in text.split(|character| !is_han(character)).filter(|clause| !clause.is_empty()) {
+    for piece in text.split_inclusive(|character| !is_han(character)) {
         let start = syllables.len();
-        let words = JIEBA.cut(clause, true);
+        let words = JIEBA.cut(piece.trim_end_matches(|character| !is_han(character)), true);
         for word in &words {
             dictionary::read_word(word.word, &mut syllables);
         }
+        // Before, so that a given tone causes its sandhi; and after, so that nothing changes it.
+        insist(&mut syllables);
         context::adjust(&mut syllables[start..], &words);
+        insist(&mut syllables);
+        if piece.ends_with(FOREIGN) {
+            syllables.push(Syllable { character: FOREIGN, reading: Reading::numbered(""), starts_word: true });
+        }
     }
     syllables
 }

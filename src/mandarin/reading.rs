@@ -1,4 +1,8 @@
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::LazyLock;
+
+use pinyin::ToPinyin;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -20,7 +24,26 @@ pub struct Reading {
     pub tone: Tone,
 }
 
+/// The letters of every syllable. The listed ones are no character's usual reading.
+static SYLLABLES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let usual = ('\u{4e00}'..='\u{9fff}')
+        .filter_map(|character| Some(Reading::numbered(character.to_pinyin()?.with_tone_num_end()).letters));
+    usual.chain(["dei", "shei", "zhei", "lo", "ei", "tei", "en"]).collect()
+});
+
 impl Reading {
+    /// From a user's `chang2`, `cháng` or `lv4`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().to_lowercase().replace("u:", "ü").replace('v', "ü");
+        let (letters, number) = text.split_at(text.trim_end_matches(['0', '1', '2', '3', '4', '5']).len());
+        let spelled = |letters: &&'static str| Tone::ALL.map(|tone| Self { letters, tone });
+        if number.is_empty() {
+            return SYLLABLES.iter().flat_map(spelled).rev().find(|reading| reading.to_string() == text);
+        }
+        let index = number.parse::<usize>().ok()?.checked_sub(1).unwrap_or(4);
+        spelled(SYLLABLES.get(letters)?).get(index).copied()
+    }
+
     /// From the form `chang2`. With no number, or 5, the tone is neutral.
     pub(super) fn numbered(text: &'static str) -> Self {
         let tone = match text.as_bytes().last() {

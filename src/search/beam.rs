@@ -24,6 +24,8 @@ pub struct Breadth {
     pub width: usize,
     /// A hypothesis this many nats behind the best is dropped, since it would seldom catch up.
     pub margin: f32,
+    /// Unless this is 0, only the best is kept of the hypotheses that agree in this many first tokens.
+    pub distinct: usize,
 }
 
 pub struct Beam {
@@ -144,7 +146,13 @@ impl Beam {
         {
             let tokens = [&self.hypotheses[parent].tokens[..], &[token]].concat();
             let hypothesis = Hypothesis { cost: self.steering.cost(&tokens), tokens, log_prob, parent };
-            if hypothesis.score() > self.bar(kept) {
+            let distinct = self.breadth.distinct;
+            let is_twin = |other: &Hypothesis| {
+                distinct > 0 && other.tokens.get(..distinct).is_some_and(|first| hypothesis.tokens.starts_with(first))
+            };
+            let twin = kept.iter().position(is_twin);
+            if hypothesis.score() > twin.map_or(self.bar(kept), |twin| kept[twin].score()) {
+                kept.retain(|other| !is_twin(other));
                 kept.insert(kept.partition_point(|other| other.score() >= hypothesis.score()), hypothesis);
                 let within_margin =
                     kept.partition_point(|other| other.score() >= kept[0].score() - self.breadth.margin);
@@ -189,13 +197,19 @@ mod tests {
 
     #[test]
     fn the_only_allowed_token_is_found_however_unlikely() {
-        let found = search(&[1.0, 0.0], &[f32::INFINITY, 0.0], Breadth { width: 3, margin: 5.0 });
+        let found = search(&[1.0, 0.0], &[f32::INFINITY, 0.0], Breadth { width: 3, margin: 5.0, distinct: 0 });
         assert_eq!(found.iter().map(|found| &found.tokens).collect::<Vec<_>>(), [&[1, 1]]);
     }
 
     #[test]
     fn a_line_with_nothing_allowed_ends_empty() {
-        assert_eq!(search(&[0.5, 0.5], &[f32::INFINITY; 2], Breadth { width: 3, margin: 5.0 }), []);
+        assert_eq!(search(&[0.5, 0.5], &[f32::INFINITY; 2], Breadth { width: 3, margin: 5.0, distinct: 0 }), []);
+    }
+
+    #[test]
+    fn a_distinct_beam_keeps_the_best_for_each_first_token() {
+        let found = search(&[0.9, 0.06, 0.04], &[0.0; 3], Breadth { width: 5, margin: 50.0, distinct: 1 });
+        assert_eq!(found.iter().map(|found| &found.tokens).collect::<Vec<_>>(), [&[0, 0], &[1, 0], &[2, 0]]);
     }
 
     proptest! {
@@ -211,7 +225,7 @@ mod tests {
             let mut all: Vec<f32> = tokens.iter().flat_map(|a| tokens.iter().map(move |b| a.0 - a.1 + b.0 - b.1)).collect();
             all.sort_by(|a, b| b.total_cmp(a));
             let expected: Vec<f32> = all.iter().copied().take(width).filter(|score| *score > all[0] - margin).collect();
-            let found = search(&probabilities, &prices, Breadth { width, margin });
+            let found = search(&probabilities, &prices, Breadth { width, margin, distinct: 0 });
             prop_assert_eq!(found.len(), expected.len());
             for (found, expected) in found.iter().zip(expected) {
                 prop_assert!((found.score() - expected).abs() < 1e-3);

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Assignment, Refusal};
+use super::draft::Draft;
+use super::rhyme::Ending;
+use super::{Assignment, Options, Readings, Refusal};
 use crate::align::{self, Slot};
 use crate::config::Limits;
 use crate::english;
@@ -17,6 +19,10 @@ pub struct Line {
     pub text: String,
     pub melody: Option<Vec<Group>>,
     pub syllables: Option<usize>,
+    pub locked: Option<String>,
+    pub rhymes_with: Option<String>,
+    pub readings: Readings,
+    pub is_foreign: bool,
 }
 
 /// What a line is sung to: a slot for each character, and its notes if there is a melody.
@@ -38,6 +44,29 @@ impl Setting {
         Ok(Self { slots: align::slots(&groups), groups })
     }
 
+    fn asked_for(
+        melody: Option<Vec<Group>>,
+        syllables: Option<usize>,
+        in_english: usize,
+        assignment: Assignment,
+        limits: &Limits,
+    ) -> Result<Self, Refusal> {
+        match (melody, syllables) {
+            (Some(melody), _) if melody.is_empty() => {
+                Err(Refusal::invalid("melody", "the melody is empty; give a group for each syllable, or leave it out"))
+            }
+            (Some(melody), Some(count)) if count != melody.len() => {
+                let message =
+                    format!("syllables is {count} but the melody has {} groups; give only the melody", melody.len());
+                Err(Refusal::invalid("syllables", message))
+            }
+            (Some(melody), _) => Self::of(melody, assignment, limits),
+            (None, Some(0)) => Err(Refusal::invalid("syllables", "a line with words needs at least 1 syllable")),
+            (None, Some(count)) => Self::without_melody(count, "syllables", limits),
+            (None, None) => Self::without_melody(in_english, "text", limits),
+        }
+    }
+
     fn without_melody(syllables: usize, path: &str, limits: &Limits) -> Result<Self, Refusal> {
         check_syllables(syllables, path, limits)?;
         Ok(Self { groups: Vec::new(), slots: vec![Slot::default(); syllables] })
@@ -57,18 +86,24 @@ pub(super) struct Plan {
     pub english: String,
     pub source: Vec<Token>,
     pub setting: Setting,
-    /// For each slot, its character if that is already settled.
-    pub fixed: Vec<Option<char>>,
+    /// At least one, unless the line is blank.
+    pub drafts: Vec<Draft>,
+    pub readings: Readings,
+    pub last_word: Option<String>,
+    pub ending: Option<Ending>,
+    /// The user locked the last character, or gave one to rhyme with.
+    pub ending_is_demanded: bool,
     /// The English repeats a word, so the Mandarin may too.
     pub repeats: bool,
     pub warnings: Vec<String>,
 }
 
 impl Plan {
-    pub fn new(line: Line, assignment: Assignment, model: &Model, limits: &Limits) -> Result<Self, Refusal> {
+    pub fn new(line: Line, options: &Options, model: &Model, limits: &Limits) -> Result<Self, Refusal> {
         check_characters(&line.text, "text", limits)?;
-        if line.text.trim().is_empty() {
-            return Ok(Self { english: line.text, ..Self::default() });
+        if line.text.trim().is_empty() || line.is_foreign {
+            let warnings = line.is_foreign.then(|| "the line is not English, so it was not translated".to_owned());
+            return Ok(Self { english: line.text, warnings: warnings.into_iter().collect(), ..Self::default() });
         }
         let spoken = english::spoken(&line.text);
         let words = english::words(&spoken);
@@ -80,32 +115,29 @@ impl Plan {
             ));
         }
         let english_syllables: usize = words.iter().map(|word| english::syllables(word)).sum();
-        let setting = match (line.melody, line.syllables) {
-            (Some(melody), _) if melody.is_empty() => {
-                return Err(Refusal::invalid(
-                    "melody",
-                    "the melody is empty; give a group for each syllable, or leave it out",
-                ));
-            }
-            (Some(melody), None) => Setting::of(melody, assignment, limits)?,
-            (Some(melody), Some(count)) if count == melody.len() => Setting::of(melody, assignment, limits)?,
-            (Some(melody), Some(count)) => {
-                let message =
-                    format!("syllables is {count} but the melody has {} groups; give only the melody", melody.len());
-                return Err(Refusal::invalid("syllables", message));
-            }
-            (None, Some(0)) => {
-                return Err(Refusal::invalid("syllables", "a line with words needs at least 1 syllable"));
-            }
-            (None, Some(count)) => Setting::without_melody(count, "syllables", limits)?,
-            (None, None) => Setting::without_melody(english_syllables, "text", limits)?,
-        };
+        let setting = Setting::asked_for(line.melody, line.syllables, english_syllables, options.assignment, limits)?;
         let length = setting.slots.len();
+        check_characters(line.locked.as_deref().unwrap_or_default(), "locked", limits)?;
+        check_characters(line.rhymes_with.as_deref().unwrap_or_default(), "rhymes_with", limits)?;
+        let mut locks = Draft::locked(line.locked.as_deref(), length)?;
+        if let Some((index, _)) =
+            line.readings.iter().find(|(index, _)| locks.fixed.get(*index).is_none_or(Option::is_none))
+        {
+            return Err(Refusal::invalid(
+                format!("readings.{index}"),
+                "a reading can be given only for a locked character, counted from 0",
+            ));
+        }
+        let ending = line.rhymes_with.as_deref().map(Ending::rhyming_with).transpose()?;
+        let ending_is_demanded = ending.is_some() || locks.fixed.last().is_some_and(Option::is_some);
+        let terms = options.glossary.find(&spoken);
+        let vocables = english::sing_vocables(&words, length).filter(|_| terms.is_empty());
+        locks.fill(vocables.clone().unwrap_or_default());
+        let (spoken, drafts) = locks.with_terms(&spoken, &terms)?;
         let source =
             model.vocabulary.encode(&english::in_full(&spoken)).map_err(|cause| Refusal::invalid("text", cause))?;
         Refusal::unless_within(source.len(), model.shape.source_positions, "text", "tokens in a line", SPLIT)?;
 
-        let vocables = english::sing_vocables(&words, length);
         let warnings = [
             (has_other_script, "only the English in this line was translated".to_owned()),
             (words.is_empty() && length > 0, "the line has no words, so it is sung to 啦".to_owned()),
@@ -115,13 +147,21 @@ impl Plan {
             ),
         ];
         Ok(Self {
+            last_word: english::last_word(&line.text),
             english: line.text,
             source,
             setting,
             repeats: vocables.is_some() || words.iter().collect::<HashSet<_>>().len() < words.len(),
-            fixed: vocables.map_or_else(|| vec![None; length], |sounds| sounds.into_iter().map(Some).collect()),
+            drafts,
+            readings: line.readings,
+            ending,
+            ending_is_demanded,
             warnings: warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect(),
         })
+    }
+
+    pub fn ends_freely(&self) -> bool {
+        self.drafts.iter().any(|draft| draft.fixed.last() == Some(&None))
     }
 
     pub fn is_blank(&self) -> bool {

@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::Refusal;
+use super::{Glossary, Refusal, Rhyme};
 use crate::align::Fit;
 use crate::config::Limits;
 
@@ -31,6 +31,15 @@ pub enum Preset {
     Paper,
 }
 
+/// `traditional` uses the character forms of Taiwan.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Script {
+    #[default]
+    Simplified,
+    Traditional,
+}
+
 /// Each replaces the preset's λ. A misfit costs λ · ln 100 nats.
 #[derive(Debug, Clone, Copy, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +59,9 @@ pub struct Options {
     pub weights: Weights,
     pub beam: Option<usize>,
     pub alternatives: usize,
+    pub rhyme: Rhyme,
+    pub glossary: Glossary,
+    pub script: Script,
 }
 
 /// What each kind of misfit costs, in nats.
@@ -96,6 +108,11 @@ impl Options {
 
     pub(super) fn beam(&self, limits: &Limits) -> usize {
         self.beam.unwrap_or(DEFAULT_BEAM.min(limits.beam))
+    }
+
+    /// How far behind the best a hypothesis may fall, in nats. Heavier penalties make larger reversals likely.
+    pub(super) fn margin(&self) -> f32 {
+        super::knob("MARGIN", 4.0) + super::knob("MARGINX", 1.0) * self.penalties().across_words
     }
 
     pub(super) fn penalties(&self) -> Penalties {

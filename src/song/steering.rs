@@ -1,14 +1,17 @@
-//! How a line's melody steers its search.
+//! How a line's melody, rhyme and settled characters steer its search.
 
 use std::sync::Arc;
 
+use super::Readings;
 use super::coverage::Coverage;
+use super::draft::Fixed;
 use super::line::Plan;
 use super::options::Penalties;
+use super::rhyme::Ending;
 use crate::align::{self, Slot};
-use crate::mandarin;
+use crate::mandarin::{self, RhymeClass, Syllable};
 use crate::model::Model;
-use crate::search::{Steering, Token};
+use crate::search::{Hypothesis, Steering, Token};
 
 /// In nats. A model that must fill a length is tempted to say the same thing again.
 const STUTTER: f32 = 8.0;
@@ -16,30 +19,61 @@ static ECHO: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| super::knob(
 
 pub(super) struct LineSteering {
     slots: Vec<Slot>,
-    fixed: Vec<Option<char>>,
+    fixed: Vec<Option<Fixed>>,
+    readings: Readings,
+    ending: Option<Ending>,
     repeats: bool,
     coverage: Coverage,
     penalties: Penalties,
     model: Arc<Model>,
 }
 
+/// A finished hypothesis, in simplified characters.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub text: String,
+    pub last: char,
+    pub rhyme: Option<RhymeClass>,
+    pub draft: usize,
+    pub log_prob: f32,
+    pub score: f32,
+}
+
 /// The end of the line that these tokens write, in reading order.
-pub(super) fn text_of(tokens: &[Token], fixed: &[Option<char>], model: &Model) -> String {
+fn text_of(tokens: &[Token], fixed: &[Option<Fixed>], model: &Model) -> String {
     let written = tokens.iter().rev().zip(&fixed[fixed.len() - tokens.len()..]);
-    written.filter_map(|(&token, fixed)| fixed.or_else(|| model.vocabulary.character(token))).collect()
+    written
+        .filter_map(|(&token, fixed)| fixed.map(|fixed| fixed.simplified).or_else(|| model.vocabulary.character(token)))
+        .collect()
+}
+
+impl Candidate {
+    pub fn new(hypothesis: &Hypothesis, plan: &Plan, draft: usize, model: &Model) -> Option<Self> {
+        let text = text_of(&hypothesis.tokens, &plan.drafts[draft].fixed, model);
+        let last = mandarin::read_with(&text, plan.readings.iter().copied()).pop()?;
+        let (log_prob, score) = (hypothesis.log_prob, hypothesis.score());
+        Some(Self { text, last: last.character, rhyme: RhymeClass::of(last.reading), draft, log_prob, score })
+    }
 }
 
 impl LineSteering {
-    pub fn new(plan: &Plan, penalties: Penalties, model: Arc<Model>) -> Self {
-        let coverage = Coverage::new(&plan.source, &model.lexicon);
+    pub fn new(plan: &Plan, draft: usize, penalties: Penalties, model: Arc<Model>) -> Self {
         Self {
             slots: plan.setting.slots.clone(),
-            fixed: plan.fixed.clone(),
+            fixed: plan.drafts[draft].fixed.clone(),
+            readings: plan.readings.clone(),
+            ending: plan.ending.clone(),
             repeats: plan.repeats,
-            coverage,
+            coverage: Coverage::new(&plan.source, &model.lexicon),
             penalties,
             model,
         }
+    }
+
+    /// How many steps it takes for the search to have chosen `count` characters itself.
+    pub fn steps_to_choose(&self, count: usize) -> usize {
+        let mut free = (1..).zip(self.fixed.iter().rev()).filter(|(_, fixed)| fixed.is_none());
+        free.nth(count - 1).map_or(self.fixed.len(), |(steps, _)| steps)
     }
 
     fn slot_of(&self, step: usize) -> usize {
@@ -48,12 +82,24 @@ impl LineSteering {
 
     /// Words and readings are found anew each time, because a new character can change those of its neighbours.
     fn misfits(&self, tokens: &[Token]) -> f32 {
-        if self.penalties == Penalties::default() {
+        if self.penalties == Penalties::default() && self.ending.is_none() {
             return 0.0;
         }
-        let syllables = mandarin::read(&text_of(tokens, &self.fixed, &self.model));
-        let slots = &self.slots[self.slots.len() - tokens.len()..];
-        align::fits(slots, &syllables).map(|fit| self.penalties.of(fit)).sum()
+        let first = self.slots.len() - tokens.len();
+        let readings = self.readings.iter().filter_map(|&(slot, reading)| Some((slot.checked_sub(first)?, reading)));
+        let syllables = mandarin::read_with(&text_of(tokens, &self.fixed, &self.model), readings);
+        if syllables.last().is_some_and(|last| self.ends_wrongly(last, first)) {
+            return f32::INFINITY;
+        }
+        align::fits(&self.slots[first..], &syllables).map(|fit| self.penalties.of(fit)).sum()
+    }
+
+    fn ends_wrongly(&self, last: &Syllable, first_written: usize) -> bool {
+        let Some(ending) = &self.ending else { return false };
+        // A fixed ending's reading is not known until all of its word is there: 乐 is lè until it is 音乐.
+        let is_unfinished = first_written > 0 && self.fixed[first_written - 1..].iter().all(Option::is_some);
+        let is_barred = self.fixed[self.slot_of(0)].is_none() && ending.barred.contains(&last.character);
+        is_barred || (!is_unfinished && RhymeClass::of(last.reading) != Some(ending.class))
     }
 }
 
@@ -63,7 +109,7 @@ impl Steering for LineSteering {
     }
 
     fn forced(&self, step: usize) -> Option<Token> {
-        self.fixed[self.slot_of(step)].map(|character| self.model.vocabulary.token(character))
+        self.fixed[self.slot_of(step)].map(|fixed| self.model.vocabulary.token(fixed.told))
     }
 
     fn until_rest(&self, step: usize) -> usize {

@@ -2,6 +2,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::align::Scores;
+use crate::mandarin::RhymeClass;
 use crate::melody::Group;
 use crate::song::{Rendering, Setting, Translation};
 
@@ -27,9 +28,11 @@ pub(super) struct LineAnswer<'a> {
 
 #[derive(Serialize, ToSchema)]
 struct Candidate<'a> {
-    /// One Han character for each syllable.
+    /// One Han character for each syllable, but for glossary terms that are kept in English.
     translation: &'a str,
     syllables: Vec<SyllableAnswer>,
+    /// Which of the thirteen rhyme classes the line ends in.
+    rhyme: Option<&'static str>,
     scores: LineScores,
 }
 
@@ -111,7 +114,7 @@ impl<'a> Candidate<'a> {
             let group = setting.groups.get(index);
             let notes = group.map_or(&[][..], Group::notes);
             SyllableAnswer {
-                text: syllable.character.to_string(),
+                text: rendering.pieces[index].clone(),
                 pinyin: syllable.reading.to_string(),
                 tone: syllable.reading.tone as u8,
                 pitches: notes.iter().map(|note| note.pitch.midi().into()).collect(),
@@ -125,7 +128,12 @@ impl<'a> Candidate<'a> {
             length_error: rendering.syllables.len() as i64 - setting.slots.len() as i64,
             log_prob: rendering.log_prob.map(f64::from).map(rounded),
         };
-        Self { translation: &rendering.text, syllables: syllables.collect(), scores }
+        Self {
+            translation: &rendering.text,
+            syllables: syllables.collect(),
+            rhyme: rendering.rhyme().map(RhymeClass::name),
+            scores,
+        }
     }
 }
 

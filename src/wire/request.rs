@@ -1,9 +1,13 @@
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::config::Limits;
 use crate::melody::{Group, GroupError, Note, Pitch};
-use crate::song::{Assignment, Line, Options, Preset, Refusal, Translation, Weights};
+use crate::song::{
+    Assignment, Glossary, Line, Options, Preset, Refusal, Rhyme, Script, Translation, Weights, Written, parse_readings,
+};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with `lines`")]
@@ -25,6 +29,13 @@ pub struct TranslateRequest {
     beam: Option<usize>,
     /// How many further candidates to give for each line. The default is 0.
     alternatives: Option<usize>,
+    /// `off` (the default), `auto` for where the English rhymes, or a scheme such as `AABB`, repeated over the lines.
+    /// `-` is a free line.
+    #[schema(value_type = Option<String>)]
+    rhyme: Option<Rhyme>,
+    /// Fixed wording, such as `{"Grace": "格蕾丝"}`. A term mapped to itself is kept in English.
+    glossary: Option<BTreeMap<String, String>>,
+    script: Option<Script>,
 }
 
 #[derive(PartialEq, Deserialize, ToSchema)]
@@ -43,6 +54,14 @@ struct LineRequest {
     melody: Option<Vec<GroupRequest>>,
     /// The length wanted where there is no melody. The default is the English line's own.
     syllables: Option<usize>,
+    /// False leaves the line untranslated, as `/songs/read` marks one in another language.
+    english: Option<bool>,
+    /// Mandarin to keep, one character a syllable, with `_` where the service may choose.
+    locked: Option<String>,
+    /// A character that the line's last one must rhyme with.
+    rhymes_with: Option<String>,
+    /// Pinyin for locked characters, by syllable index from 0, such as `{"2": "chang2"}`.
+    readings: Option<BTreeMap<String, String>>,
 }
 
 /// The notes that one syllable is sung on.
@@ -80,17 +99,21 @@ pub struct ScoreRequest {
     #[schema(min_items = 1)]
     lines: Vec<ScoreLineRequest>,
     assignment: Option<Assignment>,
+    /// A term mapped to itself takes its English syllables in a line.
+    glossary: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "a line, as an object with `translation` and `melody`")]
 struct ScoreLineRequest {
-    /// Mandarin. Only Han characters take a syllable.
+    /// Mandarin, in either script. Only Han characters take a syllable.
     translation: String,
     /// One group for each sung syllable. Only a blank line may leave it out.
     melody: Option<Vec<GroupRequest>>,
     /// The English, which is only given back.
     text: Option<String>,
+    /// Your own pinyin, by syllable index from 0, such as `{"2": "chang2"}`.
+    readings: Option<BTreeMap<String, String>>,
 }
 
 /// Converts each item, and places a refusal at its index.
@@ -123,7 +146,17 @@ impl TranslateRequest {
         }
         check_count(self.lines.len(), limits)?;
         let lines = each("lines", self.lines, |line| {
-            Ok(Line { text: line.text, melody: line.melody.map(melody).transpose()?, syllables: line.syllables })
+            let LineRequest { text, syllables, locked, rhymes_with, .. } = line;
+            let readings = parse_readings(line.readings.unwrap_or_default())?;
+            Ok(Line {
+                text,
+                melody: line.melody.map(melody).transpose()?,
+                syllables,
+                locked,
+                rhymes_with,
+                readings,
+                is_foreign: line.english == Some(false),
+            })
         })?;
         let options = Options {
             assignment: self.assignment.unwrap_or_default(),
@@ -131,6 +164,9 @@ impl TranslateRequest {
             weights: self.weights.unwrap_or_default(),
             beam: self.beam,
             alternatives: self.alternatives.unwrap_or_default(),
+            rhyme: self.rhyme.unwrap_or_default(),
+            glossary: Glossary::new(self.glossary.unwrap_or_default(), limits)?,
+            script: self.script.unwrap_or_default(),
         };
         Ok((lines, options))
     }
@@ -139,6 +175,7 @@ impl TranslateRequest {
 impl ScoreRequest {
     pub fn scored(self, limits: &Limits) -> Result<Vec<Translation>, Refusal> {
         check_count(self.lines.len(), limits)?;
+        let glossary = Glossary::new(self.glossary.unwrap_or_default(), limits)?;
         each("lines", self.lines, |line| {
             let groups = melody(line.melody.unwrap_or_default())?;
             if groups.is_empty() && !line.translation.trim().is_empty() {
@@ -147,13 +184,14 @@ impl ScoreRequest {
                     "there is no melody to score against; give a group for each syllable",
                 ));
             }
-            Translation::scored(
-                line.text.unwrap_or_default(),
-                line.translation,
-                groups,
-                self.assignment.unwrap_or_default(),
-                limits,
-            )
+            let readings = parse_readings(line.readings.unwrap_or_default())?;
+            let written = Written {
+                english: line.text.unwrap_or_default(),
+                mandarin: line.translation,
+                melody: groups,
+                readings,
+            };
+            Translation::scored(written, self.assignment.unwrap_or_default(), &glossary, limits)
         })
     }
 }

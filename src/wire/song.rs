@@ -1,9 +1,11 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::answer::{LineAnswer, rounded};
 use crate::formats::{Format, SongFile, SongLine};
-use crate::song::Translation;
+use crate::song::{Readings, Refusal, Translation, parse_readings};
 
 /// A song file's sung parts, in score order.
 #[derive(Serialize, ToSchema)]
@@ -33,7 +35,13 @@ struct VerseAnswer<'a> {
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
 enum FileLine<'a> {
-    Read { text: &'a str, melody: Vec<SungAnswer<'a>> },
+    Read {
+        text: &'a str,
+        melody: Vec<SungAnswer<'a>>,
+        /// Given, as false, for a line in another language.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        english: Option<bool>,
+    },
     Translated(LineAnswer<'a>),
 }
 
@@ -88,7 +96,7 @@ impl<'a> FileLine<'a> {
             rest_before: rounded(sung.group.rest_before()),
             pitched: sung.group.is_spoken().then_some(false),
         });
-        Self::Read { text: &line.text, melody: melody.collect() }
+        Self::Read { text: &line.text, melody: melody.collect(), english: (!line.is_english).then_some(false) }
     }
 }
 
@@ -113,14 +121,21 @@ pub enum ChosenWords {
     },
     Translated {
         translation: Option<String>,
+        #[serde(default)]
+        readings: BTreeMap<String, String>,
     },
 }
 
 impl ChosenWords {
-    pub fn into_lines(self) -> Vec<String> {
-        match self {
-            Self::Mandarin(translation) | Self::Translated { translation } => vec![translation.unwrap_or_default()],
-            Self::List(lines) | Self::Nested { lines } => lines.into_iter().flat_map(Self::into_lines).collect(),
-        }
+    pub fn into_lines(self) -> Result<Vec<(String, Readings)>, Refusal> {
+        Ok(match self {
+            Self::Mandarin(translation) => vec![(translation.unwrap_or_default(), Readings::new())],
+            Self::Translated { translation, readings } => {
+                vec![(translation.unwrap_or_default(), parse_readings(readings)?)]
+            }
+            Self::List(lines) | Self::Nested { lines } => {
+                lines.into_iter().map(Self::into_lines).collect::<Result<Vec<_>, _>>()?.concat()
+            }
+        })
     }
 }

@@ -9,6 +9,11 @@ from cantabile_train import service
 
 
 @pytest.fixture(scope="session")
-def address():
-    with service.running(Path(os.environ.get("BINARY_UNDER_TEST", service.BINARY))) as address:
+def binary():
+    return Path(os.environ.get("BINARY_UNDER_TEST", service.BINARY))
+
+
+@pytest.fixture(scope="session")
+def address(binary):
+    with service.running(binary) as address:
         yield address

@@ -14,13 +14,16 @@ use crate::support::seeded;
 const SYNTAX: &str = "- _ * | ~ \\ \n % & [ ] ( (3 (0: { } \" ! > <<< / /0 ^ , ' : 0 -1 99999999999999999999 1e308 nan é 月 z Z V: [V:2] K: w: +: \
     L:1/0 M:0/4 P2 # + +~ <chord/> <grace/> <rest/> <lyric/> <voice>2</voice> <tie\ttype='stop'/> <backup><duration>9</duration></backup>";
 
+/// Where, how many bytes to take out, and what to put in.
+type Change = (Index, usize, Vec<u8>);
+
 fn read_and_write(bytes: &[u8], on_each_note: bool) {
     let limits = Limits::default();
     let Ok(file) = SongFile::read(bytes, None, &limits) else { return };
     let mut words = Words::default();
     for line in file.song.parts.iter().flat_map(|part| &part.verses).flat_map(|verse| &verse.lines) {
         let length = line.syllables.iter().map(|sung| if on_each_note { sung.group.notes().len() } else { 1 }).sum();
-        words.set(line, &"月".repeat(length));
+        words.set(line, vec![("月".into(), "yuè".into()); length]);
     }
     for format in [file.format, Format::Musicxml, Format::Ustx] {
         let written = file.write(format, &words, Layout { pinyin: on_each_note, keep_original: false }).unwrap();
@@ -38,7 +41,7 @@ fn a_damaged_file_is_refused_or_written_back_whole_and_never_panics() {
     let syntax = prop::sample::select(SYNTAX.split(' ').collect::<Vec<_>>()).prop_map(|text| text.as_bytes().to_vec());
     let change = (any::<Index>(), 0..4usize, prop_oneof![3 => syntax, 1 => prop::collection::vec(any::<u8>(), 0..3)]);
     let cases = (any::<Index>(), prop::collection::vec(change, 1..5), any::<bool>());
-    let check = |(seed, changes, on_each_note): (Index, Vec<(Index, usize, Vec<u8>)>, bool)| {
+    let check = |(seed, changes, on_each_note): (Index, Vec<Change>, bool)| {
         let mut bytes = seed.get(&seeds).clone();
         for (at, removed, inserted) in changes {
             let at = at.index(bytes.len());

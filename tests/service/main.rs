@@ -10,4 +10,5 @@ mod serving;
 mod startup;
 mod support;
 mod translate;
+mod wording;
 mod writing;

@@ -1,7 +1,7 @@
 //! Reads a tune line by line: its fields, its voices, and the words under each.
 
 use super::music::{Setting, Staff};
-use super::words::{self, WordLine};
+use super::words::{self, Verses, WordLine};
 use super::{field, without_comment};
 use crate::formats::song::{MOST_VERSES, MOST_VOICES};
 use crate::formats::voice::{Score, Voice};
@@ -16,7 +16,7 @@ struct TuneVoice {
     wordless_lines: Vec<usize>,
     /// The first note of the music that the latest `w:` lines belong to, and how many of them there are.
     worded: (usize, usize),
-    rows: Vec<Vec<WordLine>>,
+    rows: Verses,
 }
 
 pub struct Tune {
@@ -209,7 +209,7 @@ impl Tune {
     }
 
     /// The score, and the `w:` lines of each verse of each voice.
-    pub fn finish(mut self) -> Result<(Score, Vec<Vec<Vec<WordLine>>>), FileError> {
+    pub fn finish(mut self) -> Result<(Score, Vec<Verses>), FileError> {
         if !self.in_body {
             return Err(FileError::damaged(Format::Abc, "the tune has no K: line, which must end its header"));
         }

@@ -11,6 +11,9 @@ const HOLD: &str = "_";
 const SKIP: &str = "*";
 const NEXT_BAR: &str = "|";
 
+/// The lines of each verse of a voice.
+pub type Verses = Vec<Vec<WordLine>>;
+
 /// One `w:` line, with its continuations.
 pub struct WordLine {
     pub place: Range<usize>,
@@ -108,8 +111,8 @@ pub fn row(lines: &[WordLine]) -> LyricRow {
 
 pub struct Source {
     pub file: String,
-    /// The lines of each verse of each voice.
-    pub rows: Vec<Vec<Vec<WordLine>>>,
+    /// For each voice.
+    pub rows: Vec<Verses>,
     pub charsets: Vec<Range<usize>>,
 }
 
@@ -124,10 +127,10 @@ impl Original for Source {
                 let adds_lines = (layout.pinyin || layout.keep_original) && lines.iter().any(is_changed);
                 for line in lines.iter().filter(|line| adds_lines || is_changed(line)) {
                     let written = |note| words.get((voice, row), note);
-                    let mandarin = (!layout.keep_original).then_some(&line.tokens[..]).unwrap_or_default();
+                    let mandarin = if layout.keep_original { &[] } else { &line.tokens[..] };
                     let new_lines = [
                         layout.keep_original.then(|| self.file[line.place.clone()].to_owned()),
-                        Some(rewrite(line, mandarin, written, |text, _| text.replace(' ', "~"))),
+                        Some(rewrite(line, mandarin, written, |text, _| text.to_owned())),
                         layout.pinyin.then(|| rewrite(line, &[], written, |_, pinyin| pinyin.to_owned())),
                     ];
                     edits.push((
@@ -149,7 +152,7 @@ fn rewrite<'a>(
     show: fn(&str, &str) -> String,
 ) -> String {
     let token = |index: usize| match written(line.notes.start + index).filter(|_| index < line.notes.len()) {
-        Some(Written::Character { text, pinyin, .. }) => show(&text.replace('-', "\\-"), pinyin),
+        Some(Written::Character { text, pinyin, .. }) => show(text, pinyin).replace('-', "\\-").replace(' ', "~"),
         Some(Written::Nothing) => HOLD.to_owned(),
         None => kept.get(index).map_or(SKIP, String::as_str).to_owned(),
     };

@@ -72,10 +72,12 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Reading {
     let mut score = Score::default();
     for meta in metas() {
         match meta {
-            MetaMessage::Text([b'@', b'T', title @ ..]) => drop(score.title.get_or_insert_with(|| decode(title))),
-            MetaMessage::Tempo(micros) => drop(score.timing.tempo.get_or_insert(6e7 / f64::from(micros.as_int()))),
+            MetaMessage::Text([b'@', b'T', title @ ..]) if score.title.is_none() => score.title = Some(decode(title)),
+            MetaMessage::Tempo(micros) => {
+                score.timing.tempo = score.timing.tempo.or(Some(6e7 / f64::from(micros.as_int())))
+            }
             MetaMessage::TimeSignature(beats, power @ ..8, ..) => {
-                drop(score.timing.meter.get_or_insert((beats.into(), 1 << power)))
+                score.timing.meter = score.timing.meter.or(Some((beats.into(), 1 << power)))
             }
             _ => {}
         }

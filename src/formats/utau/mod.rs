@@ -65,10 +65,14 @@ struct Source {
 
 impl Original for Source {
     fn with_words(&self, words: &Words, _: Layout) -> Vec<u8> {
-        // A held note already has its mark.
         let edits = words.iter().filter_map(|((voice, _, note), written)| {
-            let Written::Character { text, .. } = written else { return None };
-            Some((self.lyrics[voice][note].clone(), sung_character(text)))
+            let place = self.lyrics[voice][note].clone();
+            match written {
+                Written::Character { text, .. } => Some((place, sung_character(text))),
+                Written::Nothing if is_hold(self.file[place.clone()].trim_matches(['"', '\''])) => None,
+                // The further syllables of a word that is kept in English.
+                Written::Nothing => Some((place, "+".to_owned())),
+            }
         });
         text::splice(&self.file, edits.chain(self.says_utf8.clone()).collect()).into_bytes()
     }
@@ -76,5 +80,5 @@ impl Original for Source {
 
 /// A synthesiser would try to sing a label or a comma.
 fn sung_character(text: &str) -> String {
-    text.chars().filter(|&character| crate::mandarin::is_han(character)).collect()
+    text.chars().filter(|character| character.is_alphabetic()).collect()
 }

@@ -1,0 +1,219 @@
+//! Takes lines through their searches: to choose rhymes, to find the words, and to find alternatives.
+
+use std::sync::Arc;
+
+use super::line::Plan;
+use super::steering::{Candidate, LineSteering};
+use super::{Line, Options, Refusal, Rendering, Rhyme, Script, Translation, rhyme};
+use crate::align::Scores;
+use crate::config::Limits;
+use crate::engine::{Admission, Engine, EngineError, Job};
+use crate::mandarin;
+use crate::metrics::Metrics;
+use crate::model::Model;
+use crate::search::{Beam, Breadth};
+
+/// How many of a line's endings are tried before its group's rhyme is chosen.
+const SURVEYED_ENDINGS: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SongError {
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+pub struct Translator {
+    pub model: Arc<Model>,
+    pub engine: Engine,
+    pub limits: Limits,
+    pub metrics: Arc<Metrics>,
+}
+
+/// Lines that have been checked, and are ready to search.
+pub struct Prepared {
+    plans: Vec<Plan>,
+    rhyme_groups: Vec<Vec<usize>>,
+    options: Options,
+}
+
+/// Each line's candidates, best first, not yet read or scored.
+pub struct Searched {
+    prepared: Prepared,
+    found: Vec<Vec<Candidate>>,
+}
+
+impl Prepared {
+    fn sung(&self) -> Vec<usize> {
+        (0..self.plans.len()).filter(|&line| !self.plans[line].is_blank()).collect()
+    }
+
+    /// The lines that need a search.
+    pub fn searches(&self) -> usize {
+        self.sung().len()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Endings,
+    Best,
+    Alternatives,
+}
+
+/// Told how many searches of a round are done, and how many the round has.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// A translation has three stages, so that a server can keep the first and last off its async threads.
+impl Translator {
+    /// `rhyming` pairs the lines that are to rhyme.
+    pub fn prepare(&self, lines: Vec<Line>, rhyming: &[(usize, usize)], options: Options) -> Result<Prepared, Refusal> {
+        options.check(&self.limits)?;
+        let plan = |(index, line)| {
+            Plan::new(line, &options, &self.model, &self.limits).map_err(|refusal| refusal.inside("lines", index))
+        };
+        let plans: Vec<Plan> = lines.into_iter().enumerate().map(plan).collect::<Result<_, _>>()?;
+        let rhyming: Vec<_> = rhyming
+            .iter()
+            .copied()
+            .filter(|&(first, second)| !plans[first].is_blank() && !plans[second].is_blank())
+            .collect();
+        Ok(Prepared { rhyme_groups: rhyme::groups(&rhyming, plans.len()), plans, options })
+    }
+
+    pub async fn search(
+        &self,
+        mut prepared: Prepared,
+        admission: &Admission,
+        progress: Progress<'_>,
+    ) -> Result<Searched, SongError> {
+        let mut found = vec![Vec::new(); prepared.plans.len()];
+        self.run(Purpose::Endings, &prepared.rhyme_groups.concat(), &prepared, &mut found, admission, progress).await?;
+        for group in &prepared.rhyme_groups {
+            rhyme::choose(group, &mut prepared.plans, &found, prepared.options.rhyme != Rhyme::Auto)?;
+        }
+        let mut unsettled = prepared.sung();
+        while !unsettled.is_empty() {
+            self.run(Purpose::Best, &unsettled, &prepared, &mut found, admission, progress).await?;
+            unsettled = prepared
+                .rhyme_groups
+                .iter()
+                .flat_map(|group| rhyme::bar_repeats(group, &mut prepared.plans, &found))
+                .collect();
+        }
+        if let Some(&line) = prepared.sung().iter().find(|&&line| found[line].is_empty()) {
+            let message = "the line cannot end on that rhyme, because its last character is fixed by a lock, the glossary or a vocable";
+            return Err(Refusal::invalid("rhymes_with", message).inside("lines", line).into());
+        }
+        if prepared.options.alternatives > 0 {
+            // Searched apart, so that asking for alternatives never changes the first choice.
+            let mut others = vec![Vec::new(); found.len()];
+            self.run(Purpose::Alternatives, &prepared.sung(), &prepared, &mut others, admission, progress).await?;
+            found.iter_mut().zip(others).for_each(|(found, others)| found.extend(others));
+        }
+        Ok(Searched { prepared, found })
+    }
+
+    /// Searches each draft of the lines, as many at a time as were admitted, and replaces their candidates.
+    async fn run(
+        &self,
+        purpose: Purpose,
+        lines: &[usize],
+        prepared: &Prepared,
+        found: &mut [Vec<Candidate>],
+        admission: &Admission,
+        progress: Progress<'_>,
+    ) -> Result<(), EngineError> {
+        let Prepared { plans, options, .. } = prepared;
+        let drafts: Vec<(usize, usize)> =
+            lines.iter().flat_map(|&line| (0..plans[line].drafts.len()).map(move |draft| (line, draft))).collect();
+        lines.iter().for_each(|&line| found[line].clear());
+        let job = |&(line, draft): &(usize, usize)| {
+            let steering = LineSteering::new(&plans[line], draft, options.penalties(), self.model.clone());
+            let breadth = match purpose {
+                Purpose::Endings => Breadth { width: SURVEYED_ENDINGS, margin: 12.0, distinct: 1 },
+                Purpose::Best => Breadth { width: options.beam(&self.limits), margin: options.margin(), distinct: 0 },
+                Purpose::Alternatives => Breadth {
+                    width: 8 + 2 * options.alternatives,
+                    margin: f32::INFINITY,
+                    distinct: steering.steps_to_choose(2),
+                },
+            };
+            Job { source: plans[line].source.clone(), beam: Beam::new(Box::new(steering), breadth) }
+        };
+        let mut done = 0;
+        for portion in drafts.chunks(admission.lines().max(1)) {
+            progress(done, drafts.len());
+            let searched = self.engine.search(portion.iter().map(job).collect(), admission).await?;
+            for (&(line, draft), hypotheses) in portion.iter().zip(searched) {
+                found[line].extend(
+                    hypotheses
+                        .iter()
+                        .filter_map(|hypothesis| Candidate::new(hypothesis, &plans[line], draft, &self.model)),
+                );
+            }
+            done += portion.len();
+        }
+        lines.iter().for_each(|&line| found[line].sort_by(|a, b| b.score.total_cmp(&a.score)));
+        Ok(())
+    }
+
+    pub fn finish(&self, Searched { prepared, found }: Searched) -> Vec<Translation> {
+        let Prepared { plans, options, .. } = prepared;
+        let translation = |(plan, candidates): (Plan, Vec<Candidate>)| {
+            let mut renderings = varied(&candidates, 1 + options.alternatives)
+                .into_iter()
+                .map(|candidate| render(candidate, &plan, &options));
+            let best = renderings.next().inspect(|best| self.record(best.scores())).unwrap_or_default();
+            let alternatives = renderings.collect();
+            Translation { english: plan.english, setting: plan.setting, best, alternatives, warnings: plan.warnings }
+        };
+        plans.into_iter().zip(found).map(translation).collect()
+    }
+
+    fn record(&self, scores: Scores) {
+        self.metrics.lines_translated.inc();
+        let Scores { inter, inter_in_words, intra, rest } = scores;
+        for (fit, tally) in [("inter", inter), ("inter_in_words", inter_in_words), ("intra", intra), ("rest", rest)] {
+            if let Some(share) = tally.share() {
+                self.metrics.alignment_score.with_label_values(&[fit]).observe(share);
+            }
+        }
+    }
+}
+
+/// The first candidate, then those that score best once likeness to the ones already taken counts against them.
+fn varied(candidates: &[Candidate], count: usize) -> Vec<&Candidate> {
+    /// In nats, for a text that has all the characters of another.
+    const LIKENESS: f32 = 9.0;
+    let mut taken: Vec<&Candidate> = candidates.iter().take(1).collect();
+    while taken.len() < count {
+        let worth = |candidate: &Candidate| {
+            let shared =
+                |other: &&Candidate| candidate.text.chars().filter(|&character| other.text.contains(character)).count();
+            let likeness =
+                taken.iter().map(shared).max().unwrap_or_default() as f32 / candidate.text.chars().count() as f32;
+            candidate.score - LIKENESS * likeness.powi(2)
+        };
+        let unused = candidates.iter().filter(|candidate| taken.iter().all(|other| other.text != candidate.text));
+        let Some(next) = unused.max_by(|a, b| worth(a).total_cmp(&worth(b))) else { break };
+        taken.push(next);
+    }
+    taken
+}
+
+fn render(candidate: &Candidate, plan: &Plan, options: &Options) -> Rendering {
+    let draft = &plan.drafts[candidate.draft];
+    let converted = match options.script {
+        Script::Simplified => candidate.text.clone(),
+        Script::Traditional => mandarin::to_traditional(&candidate.text),
+    };
+    // A character that the user wrote in its traditional form keeps that very form.
+    let shown = converted.chars().zip(&draft.fixed).map(|(converted, fixed)| {
+        fixed.filter(|fixed| fixed.written != fixed.simplified).map_or(converted, |fixed| fixed.written)
+    });
+    let simplified = draft.spell(candidate.text.chars());
+    let rendering = Rendering::new(draft.spell(shown), &simplified, &options.glossary, &plan.readings, &plan.setting);
+    Rendering { log_prob: Some(candidate.log_prob), ..rendering }
+}
