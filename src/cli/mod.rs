@@ -89,5 +89,17 @@ async fn start_translator(config: &Config) -> Result<Translator> {
     let sizes = Sizes { workers: config.workers(), batch_rows: config.batch_rows(), lines: config.limits.queued_lines };
     let metrics = Arc::new(Metrics::new()?);
     let engine = Engine::start(open, sizes, metrics.clone()).await.context("cannot start the model")?;
+    return_freed_memory();
     Ok(Translator { model, engine, limits: config.limits, metrics })
+}
+
+/// Loading copies the weights several times, and glibc would keep each worker's freed copies.
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(spare_bytes: usize) -> i32;
+        }
+        malloc_trim(0);
+    }
 }

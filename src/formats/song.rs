@@ -83,6 +83,9 @@ impl Song {
             let mut verses = Vec::new();
             for (row, lyrics) in voice.verses.iter().enumerate() {
                 let sung = syllables::gather(&voice, row, limits);
+                if is_figures(&sung) {
+                    continue;
+                }
                 sung_notes += sung.iter().map(|sung| sung.notes.len()).sum::<usize>();
                 FileError::unless_within(sung_notes, limits.file_notes, "notes")?;
                 let label = lyrics.label.clone().unwrap_or_else(|| (row + 1).to_string());
@@ -106,6 +109,12 @@ impl Song {
         let title = title.map(|title| title.trim().to_owned()).filter(|title| !title.is_empty());
         Ok(Self { title, parts, warnings, timing })
     }
+}
+
+/// Engravers also put figured bass and fingerings in lyric lines.
+fn is_figures(row: &[Sung]) -> bool {
+    let count = |holds: fn(char) -> bool| row.iter().filter(|sung| sung.lyric.contains(holds)).count();
+    count(|mark| mark.is_ascii_digit()) > 2 * count(char::is_alphabetic)
 }
 
 /// Says which lines are not English. In a verse that is mostly foreign, so are the lines that could be either.

@@ -1,4 +1,4 @@
-//! Opens a model's sessions for each worker, over one copy of the weights.
+//! Opens a model's sessions for each worker.
 
 use std::sync::Arc;
 
@@ -72,7 +72,7 @@ impl Loader {
                 &self.model.folder.manifest.files.weights,
                 self.weights.clone(),
             )?;
-        for (name, matrix) in self.matrices.iter().filter(|_| crate::song::knob("SHARE", 1.0) > 0.0) {
+        for (name, matrix) in &self.matrices {
             builder = builder.with_initializer(name, matrix.clone())?;
         }
         Ok(builder)

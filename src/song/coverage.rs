@@ -4,7 +4,9 @@ use crate::model::Lexicon;
 use crate::search::Token;
 
 /// What a character costs, in nats, if it translates nothing new.
-static IDLE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| super::knob("IDLE", 2.5));
+const IDLE: f32 = 2.5;
+/// A rare but listed translation still covers most of its word.
+const FLATTENING: f32 = 0.25;
 
 struct Link {
     character: Token,
@@ -21,7 +23,6 @@ pub(super) struct Coverage {
 
 impl Coverage {
     pub fn new(source: &[Token], lexicon: &Lexicon) -> Self {
-        let power = super::knob("POWER", 0.25);
         let glosses = source
             .iter()
             .enumerate()
@@ -30,7 +31,7 @@ impl Coverage {
             .map(|(english, gloss)| Link {
                 character: gloss.character,
                 english,
-                strength: gloss.probability.min(1.0).powf(power),
+                strength: gloss.probability.min(1.0).powf(FLATTENING),
             })
             .collect();
         links.sort_by_key(|link| link.character);
@@ -48,6 +49,6 @@ impl Coverage {
                 covered[link.english] = link.strength.max(covered[link.english]);
             }
         }
-        *IDLE * (tokens.len() as f32 - covered.iter().sum::<f32>())
+        IDLE * (tokens.len() as f32 - covered.iter().sum::<f32>())
     }
 }

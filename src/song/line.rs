@@ -1,10 +1,11 @@
 //! Checks one line, and works out what its search needs.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::draft::Draft;
 use super::rhyme::Ending;
-use super::{Assignment, Options, Readings, Refusal};
+use super::{Assignment, Options, Readings, Refusal, clauses};
 use crate::align::{self, Slot};
 use crate::config::Limits;
 use crate::english;
@@ -81,10 +82,18 @@ fn check_syllables(count: usize, path: &str, limits: &Limits) -> Result<(), Refu
     Refusal::unless_within(count, limits.line_syllables, path, "syllables in a line", SPLIT)
 }
 
+/// What one search translates. Most lines are one clause.
+pub(super) struct Clause {
+    pub source: Vec<Token>,
+    pub slots: Range<usize>,
+    /// The English repeats a word, so the Mandarin may too.
+    pub repeats: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Plan {
     pub english: String,
-    pub source: Vec<Token>,
+    pub clauses: Vec<Clause>,
     pub setting: Setting,
     /// At least one, unless the line is blank.
     pub drafts: Vec<Draft>,
@@ -93,8 +102,6 @@ pub(super) struct Plan {
     pub ending: Option<Ending>,
     /// The user locked the last character, or gave one to rhyme with.
     pub ending_is_demanded: bool,
-    /// The English repeats a word, so the Mandarin may too.
-    pub repeats: bool,
     pub warnings: Vec<String>,
 }
 
@@ -134,9 +141,18 @@ impl Plan {
         let vocables = english::sing_vocables(&words, length).filter(|_| terms.is_empty());
         locks.fill(vocables.clone().unwrap_or_default());
         let (spoken, drafts) = locks.with_terms(&spoken, &terms)?;
-        let source =
-            model.vocabulary.encode(&english::in_full(&spoken)).map_err(|cause| Refusal::invalid("text", cause))?;
-        Refusal::unless_within(source.len(), model.shape.source_positions, "text", "tokens in a line", SPLIT)?;
+        let clause = |(english, slots)| {
+            let source =
+                model.vocabulary.encode(&english::in_full(english)).map_err(|cause| Refusal::invalid("text", cause))?;
+            Refusal::unless_within(source.len(), model.shape.source_positions, "text", "tokens in a line", SPLIT)?;
+            let words = english::words(english);
+            let repeats = vocables.is_some() || words.iter().collect::<HashSet<_>>().len() < words.len();
+            Ok(Clause { source, slots, repeats })
+        };
+        let clauses = clauses::divide(&spoken, &setting.slots, 0..length)
+            .into_iter()
+            .map(clause)
+            .collect::<Result<_, Refusal>>()?;
 
         let warnings = [
             (has_other_script, "only the English in this line was translated".to_owned()),
@@ -149,9 +165,8 @@ impl Plan {
         Ok(Self {
             last_word: english::last_word(&line.text),
             english: line.text,
-            source,
+            clauses,
             setting,
-            repeats: vocables.is_some() || words.iter().collect::<HashSet<_>>().len() < words.len(),
             drafts,
             readings: line.readings,
             ending,

@@ -1,5 +1,6 @@
 //! Song lines in, singable Mandarin out.
 
+mod clauses;
 mod coverage;
 mod draft;
 mod line;
@@ -16,10 +17,6 @@ pub use rendering::{Rendering, Translation, Written};
 pub use rhyme::Rhyme;
 pub use translator::{Prepared, Progress, Searched, SongError, Translator};
 pub use wording::{Glossary, Readings, parse_readings};
-
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
 
 /// Why a request cannot be served as it stands.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -10,6 +10,10 @@ const DEFAULT_BEAM: usize = 10;
 const NATS_PER_WEIGHT: f32 = 4.605_17;
 /// Far past the point where a misfit outweighs all meaning, and small enough to keep scores exact.
 const HEAVIEST: f32 = 100.0;
+/// In nats.
+const MARGIN: f32 = 4.0;
+/// The share of in-word pairs that are expected to misfit anyway.
+const WORD_BREAK: f32 = 0.4;
 
 /// `syllable`: a character for each group of notes. `note`: a character for each note.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema, clap::ValueEnum)]
@@ -69,6 +73,8 @@ pub struct Options {
 pub(super) struct Penalties {
     in_word: f32,
     across_words: f32,
+    /// For any break between words. Without it, dodging words of two characters would be a cheap way to dodge misfits.
+    pub word_break: f32,
     melisma: f32,
     pub rest: f32,
 }
@@ -112,7 +118,7 @@ impl Options {
 
     /// How far behind the best a hypothesis may fall, in nats. Heavier penalties make larger reversals likely.
     pub(super) fn margin(&self) -> f32 {
-        super::knob("MARGIN", 4.0) + super::knob("MARGINX", 1.0) * self.penalties().across_words
+        MARGIN + self.penalties().across_words
     }
 
     pub(super) fn penalties(&self) -> Penalties {
@@ -120,13 +126,14 @@ impl Options {
         let (inter, intra, rest, across_words) = match self.preset {
             Preset::Plain => (0.0, 0.0, 0.0, 1.0),
             Preset::Balanced => (0.35, 0.2, 1.0, 0.0),
-            Preset::Strict => (0.4, 0.6, 1.5, super::knob("ACROSS", 1.0)),
+            Preset::Strict => (0.4, 0.6, 1.5, 1.0),
             Preset::Paper => (0.5, 1.0, 1.5, 1.0),
         };
         let in_word = self.weights.inter.unwrap_or(inter) * NATS_PER_WEIGHT;
         Penalties {
             in_word,
             across_words: in_word * across_words,
+            word_break: in_word * (1.0 - across_words) * WORD_BREAK,
             melisma: self.weights.intra.unwrap_or(intra) * NATS_PER_WEIGHT,
             rest: self.weights.rest.unwrap_or(rest) * NATS_PER_WEIGHT,
         }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use super::Readings;
 use super::coverage::Coverage;
 use super::draft::Fixed;
-use super::line::Plan;
+use super::line::{Clause, Plan};
 use super::options::Penalties;
 use super::rhyme::Ending;
 use crate::align::{self, Slot};
-use crate::mandarin::{self, RhymeClass, Syllable};
+use crate::mandarin::{self, Reading, RhymeClass, Syllable};
 use crate::model::Model;
 use crate::search::{Hypothesis, Steering, Token};
 
 /// In nats. A model that must fill a length is tempted to say the same thing again.
 const STUTTER: f32 = 8.0;
-static ECHO: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| super::knob("ECHO", 2.0));
+const ECHO: f32 = 2.0;
 
 pub(super) struct LineSteering {
     slots: Vec<Slot>,
@@ -47,24 +47,32 @@ fn text_of(tokens: &[Token], fixed: &[Option<Fixed>], model: &Model) -> String {
         .collect()
 }
 
+fn counted_from(first: usize, readings: &Readings) -> impl Iterator<Item = (usize, Reading)> + Clone {
+    readings.iter().filter_map(move |&(slot, reading)| Some((slot.checked_sub(first)?, reading)))
+}
+
 impl Candidate {
-    pub fn new(hypothesis: &Hypothesis, plan: &Plan, draft: usize, model: &Model) -> Option<Self> {
-        let text = text_of(&hypothesis.tokens, &plan.drafts[draft].fixed, model);
+    /// `clauses` has a hypothesis for each clause of the line, in reading order.
+    pub fn new(clauses: &[&Hypothesis], plan: &Plan, draft: usize, model: &Model) -> Option<Self> {
+        let tokens: Vec<Token> = clauses.iter().rev().flat_map(|clause| clause.tokens.iter().copied()).collect();
+        let text = text_of(&tokens, &plan.drafts[draft].fixed, model);
         let last = mandarin::read_with(&text, plan.readings.iter().copied()).pop()?;
-        let (log_prob, score) = (hypothesis.log_prob, hypothesis.score());
+        let log_prob = clauses.iter().map(|clause| clause.log_prob).sum();
+        let score = clauses.iter().map(|clause| clause.score()).sum();
         Some(Self { text, last: last.character, rhyme: RhymeClass::of(last.reading), draft, log_prob, score })
     }
 }
 
 impl LineSteering {
-    pub fn new(plan: &Plan, draft: usize, penalties: Penalties, model: Arc<Model>) -> Self {
+    pub fn new(plan: &Plan, draft: usize, clause: &Clause, penalties: Penalties, model: Arc<Model>) -> Self {
+        let slots = &clause.slots;
         Self {
-            slots: plan.setting.slots.clone(),
-            fixed: plan.drafts[draft].fixed.clone(),
-            readings: plan.readings.clone(),
-            ending: plan.ending.clone(),
-            repeats: plan.repeats,
-            coverage: Coverage::new(&plan.source, &model.lexicon),
+            slots: plan.setting.slots[slots.clone()].to_vec(),
+            fixed: plan.drafts[draft].fixed[slots.clone()].to_vec(),
+            readings: counted_from(slots.start, &plan.readings).collect(),
+            ending: plan.ending.clone().filter(|_| slots.end == plan.setting.slots.len()),
+            repeats: clause.repeats,
+            coverage: Coverage::new(&clause.source, &model.lexicon),
             penalties,
             model,
         }
@@ -86,12 +94,14 @@ impl LineSteering {
             return 0.0;
         }
         let first = self.slots.len() - tokens.len();
-        let readings = self.readings.iter().filter_map(|&(slot, reading)| Some((slot.checked_sub(first)?, reading)));
+        let readings = counted_from(first, &self.readings);
         let syllables = mandarin::read_with(&text_of(tokens, &self.fixed, &self.model), readings);
         if syllables.last().is_some_and(|last| self.ends_wrongly(last, first)) {
             return f32::INFINITY;
         }
-        align::fits(&self.slots[first..], &syllables).map(|fit| self.penalties.of(fit)).sum()
+        let fits = || align::fits(&self.slots[first..], &syllables);
+        let breaks = fits().skip(1).filter(|fit| fit.inter.is_some() && !fit.in_word).count();
+        fits().map(|fit| self.penalties.of(fit)).sum::<f32>() + breaks as f32 * self.penalties.word_break
     }
 
     fn ends_wrongly(&self, last: &Syllable, first_written: usize) -> bool {
@@ -113,10 +123,8 @@ impl Steering for LineSteering {
     }
 
     fn until_rest(&self, step: usize) -> usize {
-        let nearest = self.slots[..=self.slot_of(step)].iter().rev().position(|slot| slot.after_rest);
-        nearest
-            .filter(|_| self.penalties.rest > 0.0 && super::knob("HINT", 1.0) > 0.0)
-            .map_or(0, |distance| distance + 1)
+        let nearest = self.slots[1..=self.slot_of(step)].iter().rev().position(|slot| slot.after_rest);
+        nearest.filter(|_| self.penalties.rest > 0.0).map_or(0, |distance| distance + 1)
     }
 
     fn cost(&self, tokens: &[Token]) -> f32 {
@@ -137,7 +145,7 @@ fn repetition(tokens: &[Token]) -> f32 {
             return 0.0;
         }
         let doubled = |size: usize| written[..end - size].ends_with(&written[end - size..]);
-        if earlier.ends_with(pair) || (2..=end / 2).any(doubled) { STUTTER } else { *ECHO }
+        if earlier.ends_with(pair) || (2..=end / 2).any(doubled) { STUTTER } else { ECHO }
     };
     (3..=tokens.len()).map(ending_at).sum()
 }
@@ -155,6 +163,6 @@ mod tests {
         assert_eq!(cost("慢慢地走"), 0.0);
         assert_eq!(cost("晚安晚安"), STUTTER);
         assert_eq!(cost("好好好"), STUTTER);
-        assert_eq!(cost("晚安吧晚安"), *ECHO);
+        assert_eq!(cost("晚安吧晚安"), ECHO);
     }
 }

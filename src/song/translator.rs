@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::line::Plan;
+use super::line::{Clause, Plan};
 use super::steering::{Candidate, LineSteering};
 use super::{Line, Options, Refusal, Rendering, Rhyme, Script, Translation, rhyme};
 use crate::align::Scores;
@@ -11,10 +11,11 @@ use crate::engine::{Admission, Engine, EngineError, Job};
 use crate::mandarin;
 use crate::metrics::Metrics;
 use crate::model::Model;
-use crate::search::{Beam, Breadth};
+use crate::search::{Beam, Breadth, Hypothesis};
 
 /// How many of a line's endings are tried before its group's rhyme is chosen.
-const SURVEYED_ENDINGS: usize = 20;
+const SURVEYED_ENDINGS: usize = 16;
+const SURVEY_MARGIN: f32 = 10.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SongError {
@@ -128,11 +129,17 @@ impl Translator {
         let Prepared { plans, options, .. } = prepared;
         let drafts: Vec<(usize, usize)> =
             lines.iter().flat_map(|&line| (0..plans[line].drafts.len()).map(move |draft| (line, draft))).collect();
-        lines.iter().for_each(|&line| found[line].clear());
-        let job = |&(line, draft): &(usize, usize)| {
-            let steering = LineSteering::new(&plans[line], draft, options.penalties(), self.model.clone());
+        let clauses = drafts
+            .iter()
+            .flat_map(|&(line, draft)| plans[line].clauses.iter().map(move |clause| (&plans[line], draft, clause)));
+        let clauses: Vec<(&Plan, usize, &Clause)> = clauses.collect();
+        let job = |&(plan, draft, clause): &(&Plan, usize, &Clause)| {
+            let steering = LineSteering::new(plan, draft, clause, options.penalties(), self.model.clone());
             let breadth = match purpose {
-                Purpose::Endings => Breadth { width: SURVEYED_ENDINGS, margin: 12.0, distinct: 1 },
+                Purpose::Endings if clause.slots.end == plan.setting.slots.len() => {
+                    Breadth { width: SURVEYED_ENDINGS, margin: SURVEY_MARGIN, distinct: 1 }
+                }
+                Purpose::Endings => Breadth { width: 1, margin: 0.0, distinct: 0 },
                 Purpose::Best => Breadth { width: options.beam(&self.limits), margin: options.margin(), distinct: 0 },
                 Purpose::Alternatives => Breadth {
                     width: 8 + 2 * options.alternatives,
@@ -140,20 +147,23 @@ impl Translator {
                     distinct: steering.steps_to_choose(2),
                 },
             };
-            Job { source: plans[line].source.clone(), beam: Beam::new(Box::new(steering), breadth) }
+            Job { source: clause.source.clone(), beam: Beam::new(Box::new(steering), breadth) }
         };
-        let mut done = 0;
-        for portion in drafts.chunks(admission.lines().max(1)) {
-            progress(done, drafts.len());
-            let searched = self.engine.search(portion.iter().map(job).collect(), admission).await?;
-            for (&(line, draft), hypotheses) in portion.iter().zip(searched) {
-                found[line].extend(
-                    hypotheses
-                        .iter()
-                        .filter_map(|hypothesis| Candidate::new(hypothesis, &plans[line], draft, &self.model)),
-                );
-            }
-            done += portion.len();
+        let mut searched = Vec::with_capacity(clauses.len());
+        for portion in clauses.chunks(admission.lines().max(1)) {
+            progress(searched.len(), clauses.len());
+            searched.extend(self.engine.search(portion.iter().map(job).collect(), admission).await?);
+        }
+        lines.iter().for_each(|&line| found[line].clear());
+        let mut searched = searched.into_iter();
+        for (line, draft) in drafts {
+            let by_clause: Vec<Vec<Hypothesis>> = searched.by_ref().take(plans[line].clauses.len()).collect();
+            let joined = |rank: usize| {
+                by_clause.iter().map(|ranked| ranked.get(rank).or(ranked.first())).collect::<Option<Vec<_>>>()
+            };
+            let ranks = 0..by_clause.iter().map(Vec::len).max().unwrap_or_default();
+            found[line]
+                .extend(ranks.filter_map(|rank| Candidate::new(&joined(rank)?, &plans[line], draft, &self.model)));
         }
         lines.iter().for_each(|&line| found[line].sort_by(|a, b| b.score.total_cmp(&a.score)));
         Ok(())

@@ -30,10 +30,20 @@ export function misfitsOf(syllables, index) {
 }
 
 /**
+ * A misfit between two words is slight, since a listener seldom mishears there.
+ * @param {Syllable} syllable
+ * @returns {"misfit" | "slight" | undefined}
+ */
+export function severity({ fits, in_word }) {
+  if (fits.intra === false || fits.rest === false || (fits.inter === false && in_word)) return "misfit";
+  return fits.inter === false ? "slight" : undefined;
+}
+
+/**
  * @param {Rendering} rendering
  * @returns {string}
  */
 export function summary({ syllables }) {
-  const misfits = syllables.filter((_, index) => misfitsOf(syllables, index).length).length;
-  return misfits ? `${misfits} ${misfits > 1 ? "misfits" : "misfit"}` : "all fit";
+  const [misfits, slight] = ["misfit", "slight"].map((kind) => syllables.filter((syllable) => severity(syllable) === kind).length);
+  return [misfits && `${misfits} ${misfits > 1 ? "misfits" : "misfit"}`, slight && `${slight} slight`].filter(Boolean).join(", ") || "all fit";
 }

@@ -1,7 +1,7 @@
 // A line as a picture: each syllable's notes, with its character, pinyin and tone contour under them.
 
 import { drawing, make } from "./dom.js";
-import { misfitsOf } from "./explain.js";
+import { misfitsOf, severity } from "./explain.js";
 
 const CONTOURS = ["", "M2 3H18", "M2 11L18 2", "M2 6L9 12L18 4", "M2 2L18 12", "M9.5 8h1"];
 const WIDTH = 48;
@@ -43,7 +43,7 @@ export function syllableButtons({ melody, current, locks }) {
   return Array.from({ length: Math.max(syllables.length, melody?.length ?? 0) }, (_, index) => {
     const [syllable, group] = [syllables.at(index), melody?.at(index)];
     const misfits = syllable ? misfitsOf(syllables, index) : [];
-    const classes = ["syllable", misfits.length && "misfit", index && group?.rest_before && "after-rest"];
+    const classes = ["syllable", syllable && severity(syllable), index && group?.rest_before && "after-rest"];
     const button = make("button", {
       type: "button",
       className: classes.filter(Boolean).join(" "),

@@ -5,6 +5,7 @@ interface Syllable extends Group {
   text: string;
   pinyin: string;
   tone: number;
+  in_word: boolean;
   fits: Record<"inter" | "intra" | "rest", boolean | null>;
 }
 interface Rendering { translation: string; syllables: Syllable[]; rhyme: string | null; scores: { length_error: number } }

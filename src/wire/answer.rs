@@ -43,6 +43,8 @@ struct SyllableAnswer {
     /// The tone in context, after the sandhi of 一 and 不. 5 is neutral.
     #[schema(minimum = 1, maximum = 5)]
     tone: u8,
+    /// Whether it continues the word before, where a misfit is likeliest to be misheard.
+    in_word: bool,
     /// MIDI numbers. Empty where the syllable has no notes.
     pitches: Vec<u16>,
     durations: Vec<f64>,
@@ -116,6 +118,7 @@ impl<'a> Candidate<'a> {
             SyllableAnswer {
                 text: rendering.pieces[index].clone(),
                 pinyin: syllable.reading.to_string(),
+                in_word: fit.in_word,
                 tone: syllable.reading.tone as u8,
                 pitches: notes.iter().map(|note| note.pitch.midi().into()).collect(),
                 durations: notes.iter().map(|note| note.duration).collect(),

@@ -61,7 +61,9 @@ def test_a_song_is_uploaded_edited_downloaded_and_reopened(page, address):
     first.locator(".words").fill("今夜牵着我")
     expect(repeat.locator(".pinyin")).to_have_text(["jīn", "yè", "qiān", "zhe", "wǒ"])
     first.locator("summary").click()
-    expect(first).to_contain_text("今夜 (jīn yè) is a high and level tone followed by a falling one, but the tune leaps up")
+    expect(first).to_contain_text(
+        "今夜 (jīn yè) is a high and level tone followed by a falling one, but the tune leaps up"
+    )
     page.get_by_label("Strictness").select_option("strict")
     expect(page.locator("#message")).to_contain_text("kept on 3 lines")
 

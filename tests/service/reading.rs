@@ -148,6 +148,11 @@ fn abc_has_keys_accidentals_ties_tuplets_and_broken_rhythms() {
 }
 
 #[test]
+fn prose_after_an_abc_tune_is_not_music() {
+    assert_eq!(verses(&read(&Server::shared(), "X:1\nK:C\nC|\nw:home\n\nA ballad, collected in Devon.")), ["home:60"]);
+}
+
+#[test]
 fn a_hymn_with_no_rests_is_cut_at_its_punctuation() {
     let lines = [
         "Twinkle, twinkle, little star,",
@@ -192,6 +197,7 @@ fn a_bad_file_gets_an_error_that_names_the_cause() {
         (b"<html/>".into(), 400, "<html>"),
         (nested.into(), 400, "damaged"),
         (score(&[&[note('C', "")]]).into(), 422, "no lyrics"),
+        (score(&[&[note('C', &word("6/5"))]]).into(), 422, "no lyrics"),
         (midi(vec![played(0, 1, 60).into()]), 422, "no lyrics"),
         (format!("{EXAMPLE}\nX:7\nT:Other\nK:C\nC\nw:la").into(), 422, "7 (Other)"),
         (zipped(&vec![b' '; 100_001]), 413, "100000 bytes unzipped"),

@@ -101,6 +101,13 @@ fn untidy_english_becomes_han_characters_with_no_loop() {
 }
 
 #[test]
+fn a_long_line_keeps_all_its_clauses() {
+    let text = "The snow is falling on the mountain, the moon is shining on the sea, and my mother is waiting at home";
+    let mandarin = translate(&Server::shared(), json!({"text": text}));
+    assert!(["雪", "山", "月", "海", "家"].iter().all(|word| mandarin.contains(word)), "{mandarin}");
+}
+
+#[test]
 fn vocables_become_vocables() {
     let server = Server::shared();
     assert_eq!(translate(&server, json!({"text": "Oh"})), "哦");

@@ -26,6 +26,8 @@ pub struct Tune {
     /// The last field was `w:`, and it ended with a backslash, or neither.
     in_words: Option<bool>,
     in_text: bool,
+    /// A blank line ends a tune, but hand-written files also have stray ones.
+    after_blank: bool,
     voices: Vec<TuneVoice>,
     current: usize,
     most_notes: usize,
@@ -59,6 +61,7 @@ impl Tune {
             in_body: false,
             in_words: None,
             in_text: false,
+            after_blank: false,
             voices: Vec::new(),
             current: 0,
             most_notes,
@@ -68,6 +71,8 @@ impl Tune {
     /// `line` is a slice of `file`.
     pub fn read_line(&mut self, line: &str, number: usize, file: &str) -> Result<(), FileError> {
         self.in_text = (self.in_text || line.starts_with("%%begin")) && !line.starts_with("%%end");
+        self.after_blank |= self.in_body && line.trim().is_empty();
+        let is_prose = self.after_blank && !line.contains('|') && line.contains(|letter| matches!(letter, 'h'..='t'));
         match field(line) {
             _ if self.in_text => Ok(()),
             Some(('w', words)) if self.in_body => {
@@ -79,7 +84,7 @@ impl Tune {
                 self.in_words = None;
                 self.read_field(letter, value)
             }
-            _ if self.in_body => self.read_music(without_comment(line), number),
+            _ if self.in_body && !is_prose => self.read_music(without_comment(line), number),
             _ => Ok(()),
         }
     }
