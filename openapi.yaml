@@ -1454,6 +1454,7 @@ components:
       - text
       - pinyin
       - tone
+      - in_word
       - pitches
       - durations
       - rest_before
@@ -1466,6 +1467,9 @@ components:
             format: double
         fits:
           $ref: '#/components/schemas/Fits'
+        in_word:
+          type: boolean
+          description: Whether it continues the word before, where a misfit is likeliest to be misheard.
         pinyin:
           type: string
         pitches:

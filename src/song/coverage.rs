@@ -4,15 +4,13 @@ use crate::model::Lexicon;
 use crate::search::Token;
 
 /// What a character costs, in nats, if it translates nothing new.
-const IDLE: f32 = 2.5;
-/// A rare but listed translation still covers most of its word.
-const FLATTENING: f32 = 0.25;
+const IDLE: f32 = 1.5;
 
 struct Link {
     character: Token,
     /// The English token's place in the line.
     english: usize,
-    /// From 0 to 1.
+    /// From 0 to 1. It is the root of a probability, so that a rarer translation still covers much of its word.
     strength: f32,
 }
 
@@ -31,7 +29,7 @@ impl Coverage {
             .map(|(english, gloss)| Link {
                 character: gloss.character,
                 english,
-                strength: gloss.probability.min(1.0).powf(FLATTENING),
+                strength: gloss.probability.min(1.0).sqrt(),
             })
             .collect();
         links.sort_by_key(|link| link.character);

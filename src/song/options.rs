@@ -12,8 +12,8 @@ const NATS_PER_WEIGHT: f32 = 4.605_17;
 const HEAVIEST: f32 = 100.0;
 /// In nats.
 const MARGIN: f32 = 4.0;
-/// The share of in-word pairs that are expected to misfit anyway.
-const WORD_BREAK: f32 = 0.4;
+/// About half of all pairs misfit, so a break costs half a misfit.
+const WORD_BREAK: f32 = 0.5;
 
 /// `syllable`: a character for each group of notes. `note`: a character for each note.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema, clap::ValueEnum)]
@@ -125,8 +125,8 @@ impl Options {
         // The last is the share of `inter` that applies between two words.
         let (inter, intra, rest, across_words) = match self.preset {
             Preset::Plain => (0.0, 0.0, 0.0, 1.0),
-            Preset::Balanced => (0.35, 0.2, 1.0, 0.0),
-            Preset::Strict => (0.4, 0.6, 1.5, 1.0),
+            Preset::Balanced => (0.36, 0.2, 0.6, 0.0),
+            Preset::Strict => (0.45, 0.85, 0.7, 1.0),
             Preset::Paper => (0.5, 1.0, 1.5, 1.0),
         };
         let in_word = self.weights.inter.unwrap_or(inter) * NATS_PER_WEIGHT;

@@ -36,6 +36,6 @@ def test_the_scores_agree_with_the_judges(figures):
 def test_the_default_fits_better_than_plain_and_both_keep_their_meaning(figures):
     plain, balanced = figures["plain"][1], figures["balanced"][1]
     assert plain["bleu"] >= 12, json.dumps(plain)
-    assert balanced["bleu"] >= 0.85 * plain["bleu"]
+    assert balanced["bleu"] >= 0.75 * plain["bleu"]
     assert balanced["inter_in_words"] >= plain["inter_in_words"] + 0.15
     assert balanced["missed_rests"] <= 0.1

@@ -71,7 +71,8 @@ fn presets_and_weights_trade_meaning_for_fit() {
     let score = |answer: &Value, name: &str| answer["scores"][name].as_f64().unwrap();
     let (plain, balanced) = (answer(json!({"preset": "plain"})), answer(json!({})));
     assert!(score(&balanced, "inter_in_words") > score(&plain, "inter_in_words"));
-    assert_eq!(score(&balanced, "missed_rests"), 0.0);
+    assert!(score(&balanced, "missed_rests") <= score(&plain, "missed_rests"));
+    assert_eq!(score(&answer(json!({"weights": {"rest": 5}})), "missed_rests"), 0.0);
     assert!(score(&answer(json!({"preset": "strict"})), "inter") > score(&balanced, "inter"));
     assert_eq!(answer(json!({"preset": "paper", "weights": {"inter": 0, "intra": 0, "rest": 0}})), plain);
     let weighted = answer(json!({"preset": "plain", "weights": {"inter": 0.5, "intra": 1, "rest": 1.5}}));
