@@ -1,6 +1,5 @@
 //! Checks one line, and works out what its search needs.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::draft::Draft;
@@ -86,8 +85,8 @@ fn check_syllables(count: usize, path: &str, limits: &Limits) -> Result<(), Refu
 pub(super) struct Clause {
     pub source: Vec<Token>,
     pub slots: Range<usize>,
-    /// The English repeats a word, so the Mandarin may too.
-    pub repeats: bool,
+    /// How often the English says its most repeated word. The Mandarin may say a thing as often.
+    pub repeats: usize,
 }
 
 #[derive(Default)]
@@ -146,7 +145,8 @@ impl Plan {
                 model.vocabulary.encode(&english::in_full(english)).map_err(|cause| Refusal::invalid("text", cause))?;
             Refusal::unless_within(source.len(), model.shape.source_positions, "text", "tokens in a line", SPLIT)?;
             let words = english::words(english);
-            let repeats = vocables.is_some() || words.iter().collect::<HashSet<_>>().len() < words.len();
+            let most = words.iter().map(|word| words.iter().filter(|other| *other == word).count()).max();
+            let repeats = if vocables.is_some() { length } else { most.unwrap_or_default() };
             Ok(Clause { source, slots, repeats })
         };
         let clauses = clauses::divide(&spoken, &setting.slots, 0..length)

@@ -22,7 +22,7 @@ pub(super) struct LineSteering {
     fixed: Vec<Option<Fixed>>,
     readings: Readings,
     ending: Option<Ending>,
-    repeats: bool,
+    repeats: usize,
     coverage: Coverage,
     penalties: Penalties,
     model: Arc<Model>,
@@ -132,12 +132,12 @@ impl Steering for LineSteering {
         if self.fixed[self.slot_of(step)].is_none() && self.model.vocabulary.character(tokens[step]).is_none() {
             return f32::INFINITY;
         }
-        self.misfits(tokens) + self.coverage.cost(tokens) + if self.repeats { 0.0 } else { repetition(tokens) }
+        self.misfits(tokens) + self.coverage.cost(tokens) + repetition(tokens, self.repeats)
     }
 }
 
 /// A character thrice or a phrase twice in a row is a stutter. A pair of characters that comes back later is an echo.
-fn repetition(tokens: &[Token]) -> f32 {
+fn repetition(tokens: &[Token], allowed: usize) -> f32 {
     let ending_at = |end: usize| {
         let written = &tokens[..end];
         let (earlier, pair) = (&written[..end - 1], &written[end - 2..]);
@@ -145,7 +145,12 @@ fn repetition(tokens: &[Token]) -> f32 {
             return 0.0;
         }
         let doubled = |size: usize| written[..end - size].ends_with(&written[end - size..]);
-        if earlier.ends_with(pair) || (2..=end / 2).any(doubled) { STUTTER } else { ECHO }
+        match allowed {
+            ..=2 if earlier.ends_with(pair) => STUTTER,
+            ..=1 if (2..=end / 2).any(doubled) => STUTTER,
+            ..=1 => ECHO,
+            _ => 0.0,
+        }
     };
     (3..=tokens.len()).map(ending_at).sum()
 }
@@ -154,15 +159,16 @@ fn repetition(tokens: &[Token]) -> f32 {
 mod tests {
     use super::*;
 
-    fn cost(text: &str) -> f32 {
-        repetition(&text.chars().map(Token::from).collect::<Vec<_>>())
+    fn cost(text: &str, allowed: usize) -> f32 {
+        repetition(&text.chars().map(Token::from).collect::<Vec<_>>(), allowed)
     }
 
     #[test]
     fn saying_a_thing_again_costs_and_a_doubled_word_does_not() {
-        assert_eq!(cost("慢慢地走"), 0.0);
-        assert_eq!(cost("晚安晚安"), STUTTER);
-        assert_eq!(cost("好好好"), STUTTER);
-        assert_eq!(cost("晚安吧晚安"), ECHO);
+        assert_eq!(cost("慢慢地走", 1), 0.0);
+        assert_eq!(cost("晚安晚安", 1), STUTTER);
+        assert_eq!(cost("好好好", 2), STUTTER);
+        assert_eq!((cost("晚安晚安", 2), cost("好好好", 3)), (0.0, 0.0));
+        assert_eq!(cost("晚安吧晚安", 1), ECHO);
     }
 }
