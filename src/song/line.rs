@@ -98,6 +98,8 @@ pub(super) struct Plan {
     pub drafts: Vec<Draft>,
     pub readings: Readings,
     pub last_word: Option<String>,
+    /// It is in a group of lines that rhyme, even before their ending is chosen.
+    pub is_grouped: bool,
     pub ending: Option<Ending>,
     /// The user locked the last character, or gave one to rhyme with.
     pub ending_is_demanded: bool,
@@ -169,6 +171,7 @@ impl Plan {
             setting,
             drafts,
             readings: line.readings,
+            is_grouped: false,
             ending,
             ending_is_demanded,
             warnings: warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect(),

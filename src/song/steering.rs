@@ -16,11 +16,15 @@ use crate::search::{Hypothesis, Steering, Token};
 /// In nats. A model that must fill a length is tempted to say the same thing again.
 const STUTTER: f32 = 8.0;
 const ECHO: f32 = 2.0;
+/// A line that is pressed for a rhyme is tempted to stop in mid-phrase, on one of these words.
+const LEADING_ON: &str = "和与或把被而但却因从向就也都很";
+const CUT_OFF: f32 = 6.0;
 
 pub(super) struct LineSteering {
     slots: Vec<Slot>,
     fixed: Vec<Option<Fixed>>,
     readings: Readings,
+    rhymes: bool,
     ending: Option<Ending>,
     repeats: usize,
     coverage: Coverage,
@@ -66,11 +70,13 @@ impl Candidate {
 impl LineSteering {
     pub fn new(plan: &Plan, draft: usize, clause: &Clause, penalties: Penalties, model: Arc<Model>) -> Self {
         let slots = &clause.slots;
+        let is_last = slots.end == plan.setting.slots.len();
         Self {
             slots: plan.setting.slots[slots.clone()].to_vec(),
             fixed: plan.drafts[draft].fixed[slots.clone()].to_vec(),
             readings: counted_from(slots.start, &plan.readings).collect(),
-            ending: plan.ending.clone().filter(|_| slots.end == plan.setting.slots.len()),
+            rhymes: is_last && (plan.is_grouped || plan.ending.is_some()),
+            ending: plan.ending.clone().filter(|_| is_last),
             repeats: clause.repeats,
             coverage: Coverage::new(&clause.source, &model.lexicon),
             penalties,
@@ -90,7 +96,7 @@ impl LineSteering {
 
     /// Words and readings are found anew each time, because a new character can change those of its neighbours.
     fn misfits(&self, tokens: &[Token]) -> f32 {
-        if self.penalties == Penalties::default() && self.ending.is_none() {
+        if self.penalties == Penalties::default() && !self.rhymes {
             return 0.0;
         }
         let first = self.slots.len() - tokens.len();
@@ -99,9 +105,12 @@ impl LineSteering {
         if syllables.last().is_some_and(|last| self.ends_wrongly(last, first)) {
             return f32::INFINITY;
         }
+        let leads_on = |last: &Syllable| last.starts_word && LEADING_ON.contains(last.character);
+        let cut_off =
+            if self.rhymes && tokens.len() > 1 && syllables.last().is_some_and(leads_on) { CUT_OFF } else { 0.0 };
         let fits = || align::fits(&self.slots[first..], &syllables);
         let breaks = fits().skip(1).filter(|fit| fit.inter.is_some() && !fit.in_word).count();
-        fits().map(|fit| self.penalties.of(fit)).sum::<f32>() + breaks as f32 * self.penalties.word_break
+        cut_off + fits().map(|fit| self.penalties.of(fit)).sum::<f32>() + breaks as f32 * self.penalties.word_break
     }
 
     fn ends_wrongly(&self, last: &Syllable, first_written: usize) -> bool {

@@ -74,13 +74,15 @@ impl Translator {
         let plan = |(index, line)| {
             Plan::new(line, &options, &self.model, &self.limits).map_err(|refusal| refusal.inside("lines", index))
         };
-        let plans: Vec<Plan> = lines.into_iter().enumerate().map(plan).collect::<Result<_, _>>()?;
+        let mut plans: Vec<Plan> = lines.into_iter().enumerate().map(plan).collect::<Result<_, _>>()?;
         let rhyming: Vec<_> = rhyming
             .iter()
             .copied()
             .filter(|&(first, second)| !plans[first].is_blank() && !plans[second].is_blank())
             .collect();
-        Ok(Prepared { rhyme_groups: rhyme::groups(&rhyming, plans.len()), plans, options })
+        let rhyme_groups = rhyme::groups(&rhyming, plans.len());
+        rhyme_groups.iter().flatten().for_each(|&line| plans[line].is_grouped = true);
+        Ok(Prepared { rhyme_groups, plans, options })
     }
 
     pub async fn search(

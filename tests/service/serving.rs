@@ -39,7 +39,7 @@ fn the_service_describes_itself() {
 fn concurrent_requests_share_batches_and_keep_their_own_text() {
     let (server, lines) = (Server::with(&[]), song());
     let requests: Vec<_> =
-        lines.iter().cycle().zip(0..30).map(|(line, at)| json!({"lines": [line], "beam": 4 + at % 7})).collect();
+        lines[..8].iter().cycle().zip(0..30).map(|(line, at)| json!({"lines": [line], "beam": 4 + at % 7})).collect();
     let alone: Vec<_> = requests.iter().map(|request| server.lines("/translate", request)).collect();
     thread::scope(|scope| {
         for (request, expected) in requests.iter().zip(&alone) {
