@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from cantabile_train import service
 
 MARKUP = "<img src=x onerror=alert(1)>"
-SONG = f"X:1\nT:{MARKUP}\nL:1/4\nK:C\nCEGE C2 z2 | DFAF D2 z2 | CEGE C2 z2 | G2 |\n"
+SONG = f"X:1\nT:{MARKUP}\nL:1/4\nK:C\nCEGE C2 z2 | DFAF D2 z2 | CEGE C2 z2 | Z2 | G2 |\n"
 SONG += "w: Hold my hand to-night! Walk me to the sea. Hold my hand to-night! " + MARKUP.replace(" ", "~") + "\n"
 
 expect.set_options(timeout=60_000)

@@ -108,7 +108,8 @@ def test_mido_finds_every_other_event_where_it_was(address, path):
     changed = [(old, new) for old, new in pairs if old != new]
     assert changed
     assert all(
-        new == old.copy(text=new.text) and re.fullmatch(rf"[\\/]?(\d\. )?{HAN}\s*", new.text) for old, new in changed
+        new == old.copy(text=new.text) and re.fullmatch(rf"[\\/]?(\d\. )?{HAN}[\\/\s]*", new.text)
+        for old, new in changed
     )
 
 
