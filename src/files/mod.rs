@@ -131,7 +131,7 @@ impl Task {
         {
             Some(index) => Refusal {
                 path: String::new(),
-                message: format!("in “{}”: {}", texts[index], refusal.message),
+                message: format!("in “{:.80}”: {}", texts[index], refusal.message),
                 ..refusal
             },
             None => refusal,

@@ -19,6 +19,8 @@ struct Singer {
     notes: Vec<(TimedNote, Option<Lyric>)>,
     /// Where each note's text stands.
     texts: Vec<Range<usize>>,
+    /// The note of the latest syllable.
+    last_syllable: usize,
     line_ended: bool,
     /// With `#RELATIVE:yes`, beats count from here.
     origin: f64,
@@ -44,7 +46,7 @@ impl Singer {
         let pitch = Pitch::new((pitch as i64).saturating_add(MIDDLE_C).clamp(0, 127))?;
         let note = TimedNote::new((self.origin + beat) / BEATS_PER_QUARTER, length.max(1.0) / BEATS_PER_QUARTER, pitch);
         let is_held = text.trim_start().starts_with('~') || matches!(text.trim(), "" | "-");
-        let lyric = match self.notes.iter_mut().rev().find_map(|(_, lyric)| lyric.as_mut()?.piece_mut()) {
+        let lyric = match self.notes.get_mut(self.last_syllable).and_then(|(_, lyric)| lyric.as_mut()?.piece_mut()) {
             Some(held) if is_held => {
                 held.text += text.trim_start().trim_start_matches(['~', '-']);
                 Lyric::Hold(String::new())
@@ -55,6 +57,9 @@ impl Singer {
                 ..Piece::default()
             }),
         };
+        if lyric.piece().is_some() {
+            self.last_syllable = self.notes.len();
+        }
         self.notes.push((TimedNote { spoken: matches!(kind, 'F' | 'R' | 'G'), ..note }, Some(lyric)));
         self.texts.push(text::range_of(text, file));
         Some(())

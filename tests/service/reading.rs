@@ -194,6 +194,7 @@ fn a_bad_file_gets_an_error_that_names_the_cause() {
     let mut bad: Vec<(Vec<u8>, u16, &str)> = vec![
         (Vec::new(), 400, "empty"),
         (b"%PDF-1.7 \xff\xfe".into(), 400, "format is unknown"),
+        (format!("<score-partwise {}/>", "a='1' ".repeat(501)).into(), 413, "attributes"),
         (b"<html/>".into(), 400, "<html>"),
         (nested.into(), 400, "damaged"),
         (score(&[&[note('C', "")]]).into(), 422, "no lyrics"),

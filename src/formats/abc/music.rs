@@ -76,9 +76,9 @@ impl Staff {
         self.accidentals = None;
     }
 
-    /// Reads up to the end of the line or the next inline field, whose content it returns.
-    pub fn read<'a>(&mut self, text: &mut &'a str) -> Result<Option<&'a str>, &'static str> {
-        while let Some(first) = text.chars().next() {
+    /// Reads up to the end of the line or the next inline field, whose content it returns. It stops past `most_notes`.
+    pub fn read<'a>(&mut self, text: &mut &'a str, most_notes: usize) -> Result<Option<&'a str>, &'static str> {
+        while let Some(first) = text.chars().next().filter(|_| self.notes.len() <= most_notes) {
             if matches!(accidental(text).1.chars().next(), Some('A'..='G' | 'a'..='g')) {
                 let note = self.note(text)?;
                 self.add(note.length * self.setting.unit(), Some(note));
@@ -93,7 +93,7 @@ impl Staff {
                 '!' | '+' if text.split_once(first).is_some_and(|(name, _)| !name.contains(['|', ' '])) => {
                     *text = text.split_once(first).map_or("", |split| split.1)
                 }
-                '[' if super::field(text).is_some() => {
+                '[' if matches!(text.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', ..]) => {
                     let (inside, rest) = text.split_once(']').ok_or("an inline field is not closed")?;
                     *text = rest;
                     return Ok(Some(inside));

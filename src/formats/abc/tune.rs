@@ -161,12 +161,12 @@ impl Tune {
         let mut begun = Vec::new();
         while !music.trim().is_empty() {
             self.in_words = None;
-            let current = self.current;
+            let (current, most_notes) = (self.current, self.most_notes);
             let voice = self.voice();
             let first_note = voice.staff.notes.len();
             let inline = voice
                 .staff
-                .read(&mut music)
+                .read(&mut music, most_notes)
                 .map_err(|cause| FileError::damaged(Format::Abc, format!("line {number}: {cause}")))?;
             if voice.staff.notes.len() > first_note && !begun.contains(&current) {
                 voice.wordless_lines.push(first_note);

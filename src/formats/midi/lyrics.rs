@@ -107,17 +107,18 @@ impl Stream {
     }
 
     pub fn into_row(self, ticks: &[u64], reach: u64) -> (LyricRow, Places) {
-        let (mut row, mut starts_line) = (LyricRow::default(), false);
+        let (mut row, mut starts_line, mut last_syllable) = (LyricRow::default(), false, 0);
         for (note, event) in self.notes(ticks, reach) {
             let (before, words, after) = event.split();
             starts_line |= !before.is_empty();
-            let last = row.lyrics.values_mut().rev().find_map(Lyric::piece_mut).filter(|_| !event.is_sung());
+            let last = row.lyrics.get_mut(&last_syllable).and_then(Lyric::piece_mut).filter(|_| !event.is_sung());
             if let Some(last) = last.filter(|_| words.trim().is_empty()) {
                 last.text += words;
             } else if !event.is_sung() {
                 row.lyrics.entry(note).or_insert(Lyric::Hold(String::new()));
             } else if let Some(Lyric::Syllable(piece)) = row.lyrics.get_mut(&note) {
-                piece.text = format!("{}{words}", piece.text.trim_end_matches('-'));
+                piece.text.truncate(piece.text.trim_end_matches('-').len());
+                piece.text += words;
             } else {
                 let piece = Piece {
                     text: words.replace('_', " "),
@@ -125,6 +126,7 @@ impl Stream {
                     ..Piece::default()
                 };
                 row.lyrics.insert(note, Lyric::Syllable(piece));
+                last_syllable = note;
             }
             starts_line |= !after.is_empty();
         }

@@ -15,6 +15,8 @@ pub use archive::Archive;
 pub use export::export;
 use write::Source;
 
+const MOST_ATTRIBUTES: usize = 500;
+
 fn parse(text: &str) -> Result<Document<'_>, FileError> {
     // Scores name a DTD, which is never fetched. None needs entities of its own, and those can expand without bound.
     if text.contains("<!ENTITY") {
@@ -23,6 +25,9 @@ fn parse(text: &str) -> Result<Document<'_>, FileError> {
                 .into(),
         ));
     }
+    // The parser compares each attribute of an element with all the others.
+    let attributes = text.split('<').map(|tag| tag.bytes().filter(|&byte| byte == b'=').count()).max();
+    FileError::unless_within(attributes.unwrap_or_default(), MOST_ATTRIBUTES, "attributes on an element")?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|cause| FileError::damaged(Format::Musicxml, cause))
 }
