@@ -12,7 +12,6 @@ use super::{Device, Model, ModelError, Runtime, Sessions};
 pub struct Loader {
     model: Arc<Model>,
     runtime: Runtime,
-    weights: Arc<[u8]>,
     /// ONNX Runtime shares the packed form only of matrices that each session is handed by name.
     matrices: Vec<(String, Arc<DynValue>)>,
     packed: PrepackedWeights,
@@ -21,8 +20,7 @@ pub struct Loader {
 impl Loader {
     pub fn new(model: Arc<Model>, runtime: Runtime) -> Result<Self, ModelError> {
         let file = &model.folder.manifest.files.weights;
-        let weights: Arc<[u8]> = model.folder.bytes(file)?.into();
-        let stored = SafeTensors::deserialize(&weights).map_err(|cause| ModelError::invalid(file, cause))?;
+        let stored = SafeTensors::deserialize(&model.weights).map_err(|cause| ModelError::invalid(file, cause))?;
         let mut matrices = Vec::new();
         for (name, matrix) in
             stored.iter().filter(|(_, matrix)| matrix.dtype() == Dtype::I8 && runtime.device == Device::Cpu)
@@ -32,7 +30,7 @@ impl Loader {
                 Tensor::from_array((matrix.shape(), values)).map_err(|cause| ModelError::invalid(file, cause))?;
             matrices.push((name.to_owned(), Arc::new(tensor.into_dyn())));
         }
-        Ok(Self { model, runtime, weights, matrices, packed: PrepackedWeights::new() })
+        Ok(Self { model, runtime, matrices, packed: PrepackedWeights::new() })
     }
 
     pub fn open(&self) -> Result<Sessions, ModelError> {
@@ -70,7 +68,7 @@ impl Loader {
             .with_prepacked_weights(&self.packed)?
             .with_external_initializer_file_in_memory(
                 &self.model.folder.manifest.files.weights,
-                self.weights.clone(),
+                self.model.weights.clone(),
             )?;
         for (name, matrix) in &self.matrices {
             builder = builder.with_initializer(name, matrix.clone())?;

@@ -49,6 +49,7 @@ pub struct Model {
     pub shape: Shape,
     pub vocabulary: Vocabulary,
     pub lexicon: Lexicon,
+    weights: Arc<[u8]>,
     folder: Folder,
 }
 
@@ -58,9 +59,9 @@ impl Model {
         let folder = Folder::open(directory)?;
         let (name, shape) = (folder.manifest.name.clone(), folder.manifest.shape);
         let weights_file = &folder.manifest.files.weights;
-        let bytes = folder.bytes(weights_file)?;
-        let weights = SafeTensors::deserialize(&bytes).map_err(|cause| ModelError::invalid(weights_file, cause))?;
-        let lexicon = Lexicon::read(&weights).unwrap_or_default();
-        Ok(Arc::new(Self { name, shape, vocabulary: Vocabulary::read(&folder)?, lexicon, folder }))
+        let weights: Arc<[u8]> = folder.bytes(weights_file)?.into();
+        let stored = SafeTensors::deserialize(&weights).map_err(|cause| ModelError::invalid(weights_file, cause))?;
+        let lexicon = Lexicon::read(&stored).unwrap_or_default();
+        Ok(Arc::new(Self { name, shape, vocabulary: Vocabulary::read(&folder)?, lexicon, weights, folder }))
     }
 }

@@ -108,9 +108,13 @@ impl LineSteering {
         let leads_on = |last: &Syllable| last.starts_word && LEADING_ON.contains(last.character);
         let cut_off =
             if self.rhymes && tokens.len() > 1 && syllables.last().is_some_and(leads_on) { CUT_OFF } else { 0.0 };
-        let fits = || align::fits(&self.slots[first..], &syllables);
-        let breaks = fits().skip(1).filter(|fit| fit.inter.is_some() && !fit.in_word).count();
-        cut_off + fits().map(|fit| self.penalties.of(fit)).sum::<f32>() + breaks as f32 * self.penalties.word_break
+        let (mut misfits, mut breaks) = (0.0, 0.0);
+        for (index, fit) in align::fits(&self.slots[first..], &syllables).enumerate() {
+            misfits += self.penalties.of(fit);
+            // The first syllable may yet turn out to continue a word.
+            breaks += f32::from(index > 0 && fit.inter.is_some() && !fit.in_word);
+        }
+        cut_off + misfits + breaks * self.penalties.word_break
     }
 
     fn ends_wrongly(&self, last: &Syllable, first_written: usize) -> bool {
