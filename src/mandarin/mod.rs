@@ -2,13 +2,14 @@
 
 mod context;
 mod dictionary;
+mod grammar;
 mod reading;
 mod rhyme;
 mod script;
 
 use std::sync::LazyLock;
 
-use jieba_rs::Jieba;
+use jieba_rs::{Jieba, Token};
 
 pub use reading::{Reading, Tone};
 pub use rhyme::RhymeClass;
@@ -44,12 +45,14 @@ pub fn read_with(text: &str, given: impl Iterator<Item = (usize, Reading)> + Clo
         });
     };
     let mut syllables = Vec::with_capacity(text.len() / 3);
+    let mut boundary = 0;
     for piece in text.split_inclusive(|character| !is_han(character)) {
         let start = syllables.len();
         let words = JIEBA.cut(piece.trim_end_matches(|character| !is_han(character)), true);
-        for word in &words {
-            dictionary::read_word(word.word, &mut syllables);
-        }
+        // From the sign before the clause, since a digit there tells a measure word.
+        let around = &text[text.floor_char_boundary(boundary.max(1) - 1)..boundary + piece.len()];
+        read_words(&words, around, around.len() - piece.len(), &mut syllables);
+        boundary += piece.len();
         // Before, so that a given tone causes its sandhi; and after, so that nothing changes it.
         insist(&mut syllables);
         context::adjust(&mut syllables[start..], &words);
@@ -59,6 +62,26 @@ pub fn read_with(text: &str, given: impl Iterator<Item = (usize, Reading)> + Clo
         }
     }
     syllables
+}
+
+/// The words are one clause, which begins at `at` in `text`.
+fn read_words(words: &[Token<'_>], text: &str, mut at: usize, syllables: &mut Vec<Syllable>) {
+    let (start, is_lone) = (syllables.len(), |word: &Token<'_>| word.end - word.start == 1);
+    // jieba leaves apart many characters that the dictionary knows together, such as 着了迷.
+    for run in words.chunk_by(|first, second| is_lone(first) && is_lone(second)) {
+        let length: usize = run.iter().map(|word| word.word.len()).sum();
+        dictionary::read_word(&text[at..at + length], syllables);
+        for word in run {
+            let (before, after) = (&text[..at], &text[at + word.word.len()..]);
+            let syllable = &mut syllables[start + word.start];
+            syllable.starts_word = true;
+            if let Some(reading) = is_lone(word).then(|| grammar::reading(syllable.character, before, after)).flatten()
+            {
+                syllable.reading = Reading::numbered(reading);
+            }
+            at += word.word.len();
+        }
+    }
 }
 
 #[cfg(test)]
@@ -95,6 +118,19 @@ mod tests {
             ("爱得太深", "ài de tài shēn"),
             ("我得走了", "wǒ děi zǒu le"),
             ("得到", "dé dào"),
+        ]);
+    }
+
+    #[test]
+    fn a_lone_polyphone_is_read_by_its_neighbours() {
+        assert_read(&[
+            ("为你唱", "wèi nǐ chàng"),
+            ("钟声为自由敲响", "zhōng shēng wèi zì yóu qiāo xiǎng"),
+            ("以梦为马", "yǐ mèng wéi mǎ"),
+            ("总数为12", "zǒng shù wéi"),
+            ("3只鸟", "zhī niǎo"),
+            ("种在心里", "zhòng zài xīn lǐ"),
+            ("路很长", "lù hěn cháng"),
         ]);
     }
 
