@@ -1,4 +1,4 @@
-"""Trains and exports Cantabile's song model."""
+"""Trains and exports Cantabile's models."""
 
 import os
 

@@ -1,6 +1,7 @@
 """Runs exported graphs as the service does, to compare them with PyTorch."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy
@@ -17,7 +18,7 @@ from .vocabulary import START
 @dataclass(frozen=True)
 class Agreement:
     divergence: float
-    """Mean Kullback-Leibler divergence from PyTorch's next-character distribution, in nats."""
+    """Mean Kullback-Leibler divergence from PyTorch's next-token distribution, in nats."""
     same_choice: float
     loss: float
     exported_loss: float
@@ -31,15 +32,15 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
 
 
 def exported_probabilities(folder: Path, precision: Precision, examples: list[Example]) -> torch.Tensor:
-    """Each target character's distribution, in the order of a batch. Targets leave the step as they end."""
+    """Each target token's distribution, in the order of a batch. Targets leave the step as they end."""
     encoder, decoder = (open_session(folder / f"{part}.{precision}.onnx") for part in ("encoder", "decoder"))
-    longest = max(len(example.source) for example in examples)
-    sources = [example.source + [-1] * (longest - len(example.source)) for example in examples]
+    sources = [list(chain(example.source, *example.context)) for example in examples]
+    sources = [source + [-1] * (max(map(len, sources)) - len(source)) for source in sources]
     feed = dict(zip([o.name for o in encoder.get_outputs()], encoder.run(None, {"tokens": sources}), strict=True))
     for past in (past for past in decoder.get_inputs() if past.name.startswith("past.")):
-        feed[past.name] = numpy.zeros((1, past.shape[1], 0, past.shape[3]), feed["memory.mask"].dtype)
+        feed[past.name] = numpy.zeros((1, 0, past.shape[2]), feed["memory.mask"].dtype)
 
-    targets = [(line, [START, *t.characters[::-1]]) for line, example in enumerate(examples) for t in example.targets]
+    targets = [(line, [START, *t.tokens]) for line, example in enumerate(examples) for t in example.targets]
     results: list[list[numpy.ndarray]] = [[] for _ in targets]
     row_of = dict.fromkeys(range(len(targets)), 0)
     for step in range(max(len(text) for _, text in targets) - 1):
@@ -52,7 +53,8 @@ def exported_probabilities(folder: Path, precision: Precision, examples: list[Ex
             "remaining": [len(targets[index][1]) - 1 - step for index in active],
             "until_rest": [NO_REST] * len(active),
         }
-        outputs = dict(zip([o.name for o in decoder.get_outputs()], decoder.run(None, feed), strict=True))
+        taken = {wanted.name: feed[wanted.name] for wanted in decoder.get_inputs()}
+        outputs = dict(zip([o.name for o in decoder.get_outputs()], decoder.run(None, taken), strict=True))
         for index, row in zip(active, outputs.pop("probabilities"), strict=True):
             results[index].append(row)
         feed |= {name.replace("present", "past"): value for name, value in outputs.items()}

@@ -1,6 +1,7 @@
 """Examples as tensors. Tokens are packed end to end, and padded only for attention."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import torch
@@ -41,7 +42,11 @@ class Layout:
 class Batch:
     source: torch.Tensor
     source_positions: torch.Tensor
+    turns: torch.Tensor
+    """How many turns back each source token was said: 0 for the text to translate."""
     sources: Layout
+    apart: Layout
+    """The same rows, with each text and each context as a group of its own."""
     previous: torch.Tensor
     positions: torch.Tensor
     remaining: torch.Tensor
@@ -53,9 +58,9 @@ class Batch:
 
 
 def steps_until_rest(length: int, rests: set[int]) -> list[int]:
-    """For each step from the right: 1 if its character is the first after a rest, 2 if the next one is, and so on."""
-    nearest = (max((rest for rest in rests if rest <= at), default=None) for at in reversed(range(length)))
-    return [NO_REST if rest is None else min(length - step - rest, FURTHEST_REST) for step, rest in enumerate(nearest)]
+    """For each step: 1 if a rest comes when its token is written, 2 if when the next one is, and so on."""
+    nearest = (min((rest for rest in rests if rest > step), default=None) for step in range(length))
+    return [NO_REST if rest is None else min(rest - step, FURTHEST_REST) for step, rest in enumerate(nearest)]
 
 
 def imagined_rests(target: Target, chance: random.Random) -> set[int]:
@@ -69,22 +74,26 @@ def imagined_rests(target: Target, chance: random.Random) -> set[int]:
 
 def make_batch(examples: list[Example], device: str, chance: random.Random | None = None) -> Batch:
     targets = [target for example in examples for target in example.targets]
-    # The last character comes first, so that a rhyme is chosen before the words that lead to it.
-    backwards = [target.characters[::-1] for target in targets]
+    lines = [target.tokens for target in targets]
     rests = [imagined_rests(target, chance) if chance else set() for target in targets]
+    turns = [[example.source, *example.context] for example in examples]
+    sizes = [sum(map(len, parts)) for parts in turns]
+    texts = [len(example.source) for example in examples]
 
-    def packed(rows: list[list[int]]) -> torch.Tensor:
+    def packed(rows: Iterable[Iterable[int]]) -> torch.Tensor:
         return torch.tensor([value for row in rows for value in row], device=device)
 
     return Batch(
-        source=packed([example.source for example in examples]),
-        source_positions=packed([list(range(len(example.source))) for example in examples]),
-        sources=Layout.of([len(example.source) for example in examples], device),
-        previous=packed([[START, *line[:-1]] for line in backwards]),
-        positions=packed([list(range(len(line))) for line in backwards]),
-        remaining=packed([list(range(len(line), 0, -1)) for line in backwards]),
-        until_rest=packed([steps_until_rest(len(line), at) for line, at in zip(backwards, rests, strict=True)]),
-        expected=packed(backwards),
-        targets=Layout.of([len(line) for line in backwards], device),
-        targets_by_source=Layout.of([sum(len(t.characters) for t in example.targets) for example in examples], device),
+        source=packed(turn for parts in turns for turn in parts),
+        source_positions=packed(map(range, sizes)),
+        turns=packed([distance] * len(turn) for parts in turns for distance, turn in enumerate(parts)),
+        sources=Layout.of(sizes, device),
+        apart=Layout.of([n for text, size in zip(texts, sizes, strict=True) for n in (text, size - text) if n], device),
+        previous=packed([START, *line[:-1]] for line in lines),
+        positions=packed(range(len(line)) for line in lines),
+        remaining=packed(range(len(line), 0, -1) for line in lines),
+        until_rest=packed(steps_until_rest(len(line), at) for line, at in zip(lines, rests, strict=True)),
+        expected=packed(lines),
+        targets=Layout.of([len(line) for line in lines], device),
+        targets_by_source=Layout.of([sum(len(t.tokens) for t in example.targets) for example in examples], device),
     )

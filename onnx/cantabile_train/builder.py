@@ -1,7 +1,8 @@
-"""Builds an ONNX graph over stored weights, in either precision."""
+"""Builds an ONNX graph over stored weights, in any precision."""
 
 import json
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +12,7 @@ import numpy
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from .model_folder import WEIGHTS
 from .network import NORM_EPSILON, Shape
 
 Precision = Literal["int8", "float16", "float32"]
@@ -44,16 +46,21 @@ class Builder:
         self.constants: dict[str, TensorProto] = {}
         self.inputs: list[onnx.ValueInfoProto] = []
         self.outputs: list[onnx.ValueInfoProto] = []
+        self.output_names: dict[str, str] = {}
 
-    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+    def op_with_outputs(self, count: int, kind: str, *inputs: str, **attributes: Any) -> list[str]:
         """Adds a node, unless the same one is already there."""
         key = repr((kind, inputs, attributes))
         if key not in self.nodes:
-            self.nodes[key] = helper.make_node(kind, inputs, [f"{kind}{len(self.nodes)}"], **attributes)
-        return str(self.nodes[key].output[0])
+            outputs = [f"{kind}{len(self.nodes)}.{index}" for index in range(count)]
+            self.nodes[key] = helper.make_node(kind, inputs, outputs, **attributes)
+        return list(self.nodes[key].output)
 
-    def constant(self, value: Any, kind: int = TensorProto.INT64) -> str:
-        name = f"{value}:{kind}"
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        return self.op_with_outputs(1, kind, *inputs, **attributes)[0]
+
+    def constant(self, value: Any, kind: int = TensorProto.INT64, name: str = "") -> str:
+        name = name or f"{value}:{kind}"
         self.constants[name] = numpy_helper.from_array(numpy.array(value, helper.tensor_dtype_to_np_dtype(kind)), name)
         return name
 
@@ -74,10 +81,13 @@ class Builder:
         return name
 
     def output(self, name: str, value: str, kind: int, dimensions: list[str | int]) -> None:
-        self.nodes[name] = helper.make_node("Identity", [value], [name])
+        self.output_names[value] = name
         self.outputs.append(helper.make_tensor_value_info(name, kind, dimensions))
 
     def model(self, name: str) -> onnx.ModelProto:
+        # Renamed, since an Identity node would copy each output.
+        for values in (values for node in self.nodes.values() for values in (node.input, node.output)):
+            values[:] = [self.output_names.get(value, value) for value in values]
         graph = helper.make_graph(
             list(self.nodes.values()), name, self.inputs, self.outputs, [*self.constants.values()]
         )
@@ -106,6 +116,8 @@ class Builder:
     def embed(self, name: str, ids: str, transposed: bool = False) -> str:
         table = self.stored(f"{name}.weight")
         rows = self.op("Gather", self.op("Transpose", table) if transposed else table, ids)
+        if f"{name}.weight_scale" not in self.header:
+            return self.to_real(rows)
         scales = self.op("Gather", self.reshape(self.stored(f"{name}.weight_scale"), -1, 1), ids)
         return self.to_real(self.op("Mul", self.to_float(rows), scales))
 
@@ -113,7 +125,15 @@ class Builder:
         weight, bias = (self.to_real(self.stored(f"{name}.{part}")) for part in ("weight", "bias"))
         return self.op("LayerNormalization", rows, weight, bias, epsilon=NORM_EPSILON)
 
+    def activate(self, kind: str, rows: str) -> str:
+        if kind == "relu":
+            # Rounding to int8 from zero upward is itself a ReLU.
+            return rows if self.precision == "int8" else self.op("Relu", rows)
+        return self.op("Gelu", rows) if kind == "gelu" else self.op("Mul", rows, self.op("Sigmoid", rows))
+
     def linear(self, name: str, rows: str) -> str:
+        if f"{name}.weight_scale" not in self.header:
+            return self.op("Gemm", rows, *(self.to_real(self.stored(f"{name}.{part}")) for part in ("weight", "bias")))
         weight, scale, bias = (self.stored(f"{name}.{part}") for part in ("weight", "weight_scale", "bias"))
         if self.precision != "int8":
             # Folded into constants when the session loads.
@@ -124,3 +144,14 @@ class Builder:
         zero = self.constant(round(-low * 255 / (high - low)), TensorProto.UINT8)
         rounded = self.op("QuantizeLinear", rows, step, zero)
         return self.op("MatMulIntegerToFloat", rounded, weight, step, scale, zero, "", bias, domain="com.microsoft")
+
+
+def save_graphs(
+    folder: Path, shape: Shape, precision: Precision, ranges: Ranges, *builds: Callable[[Builder], onnx.ModelProto]
+) -> dict[str, str]:
+    """The file of each graph, by the graph's name."""
+    files = {}
+    for model in (build(Builder(folder / WEIGHTS, shape, precision, ranges)) for build in builds):
+        files[model.graph.name] = f"{model.graph.name}.{precision}.onnx"
+        (folder / files[model.graph.name]).write_bytes(model.SerializeToString())
+    return files

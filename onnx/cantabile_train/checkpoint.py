@@ -24,7 +24,8 @@ class Checkpoint:
         saved = torch.load(run / FILE, map_location=device)
         network = Network(Shape(**saved["shape"]))
         network.load_state_dict(saved["weights"])
-        return Checkpoint(network, Vocabulary.read(run), saved["step"], saved["drawn"], saved["optimizer"])
+        vocabulary = Vocabulary.read(run, network.shape.task)
+        return Checkpoint(network, vocabulary, saved["step"], saved["drawn"], saved["optimizer"])
 
     def write(self, run: Path) -> None:
         run.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,6 @@
 """Writes a model folder that the service can load."""
 
-import json
 import random
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +9,10 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from .batch import make_batch
-from .builder import Builder, Precision, Ranges
+from .builder import Precision, Ranges, save_graphs
 from .examples import Example
 from .graphs import decoder_graph, encoder_graph
-from .model_folder import FORMAT_VERSION, MANIFEST, WEIGHTS, stored_weights
+from .model_folder import WEIGHTS, stored_weights, write_manifest
 from .network import SOURCE_POSITIONS, Network
 from .vocabulary import Vocabulary
 
@@ -49,13 +47,11 @@ def calibrate(network: Network, examples: list[Example]) -> Ranges:
     return ranges
 
 
-def write_graphs(network: Network, folder: Path, precision: Precision, ranges: Ranges) -> dict[str, str]:
-    files = {}
-    for part, build in (("encoder", encoder_graph), ("decoder", decoder_graph)):
-        files[part] = f"{part}.{precision}.onnx"
-        graph = build(Builder(folder / WEIGHTS, network.shape, precision, ranges))
-        (folder / files[part]).write_bytes(graph.SerializeToString())
-    return files
+def write_graphs(
+    network: Network, vocabulary: Vocabulary, folder: Path, precision: Precision, ranges: Ranges
+) -> dict[str, str]:
+    encoder = partial(encoder_graph, turn_mark=vocabulary.ids.get("<turn>"))
+    return save_graphs(folder, network.shape, precision, ranges, encoder, decoder_graph)
 
 
 def export(network: Network, vocabulary: Vocabulary, calibration: list[Example], name: str, folder: Path) -> None:
@@ -63,12 +59,5 @@ def export(network: Network, vocabulary: Vocabulary, calibration: list[Example],
     ranges = calibrate(network, calibration)
     vocabulary.write(folder)
     (folder / WEIGHTS).write_bytes(save(stored_weights(network)))
-    graphs = {device: write_graphs(network, folder, precision, ranges) for device, precision in DEVICES.items()}
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "name": name,
-        "task": "song",
-        "shape": {**asdict(network.shape), "source_positions": SOURCE_POSITIONS},
-        "files": {"weights": WEIGHTS, "tokenizer": "tokenizer.json", "characters": "characters.txt", **graphs},
-    }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    graphs = {device: write_graphs(network, vocabulary, folder, kind, ranges) for device, kind in DEVICES.items()}
+    write_manifest(folder, name, network.shape, SOURCE_POSITIONS, graphs)

@@ -1,7 +1,7 @@
-"""Counts which Mandarin words translate each English token.
+"""Counts which target words translate each source token.
 
 Counting learns in seconds what gradient descent would take hours over. The decoder reads the result as a boost for
-the characters of likely words, which is how a small model keeps rare words.
+the tokens of likely words, which is how a small model keeps rare words.
 """
 
 from collections import defaultdict
@@ -14,13 +14,13 @@ import torch
 from numpy.typing import NDArray
 
 from .examples import Example
-from .vocabulary import SPECIAL, UNKNOWN
+from .vocabulary import UNKNOWN
 
 Word = tuple[int, ...]
 Glosses = dict[int, list[tuple[Word, float]]]
 
 SLOTS = 12
-WORD_END = -1
+NEW_WORD = -1
 ITERATIONS = 5
 # Taken off every count, so that the model does not learn to trust a gloss that only its own sentence supports.
 DISCOUNT = 0.45
@@ -29,7 +29,7 @@ UNALIGNED = 0.002
 
 @dataclass(frozen=True)
 class Lexicon:
-    """For each source token, SLOTS characters: what follows each in its word, and its probability."""
+    """For each source token, SLOTS target tokens: what each is written after in its word, and its probability."""
 
     characters: torch.Tensor
     followers: torch.Tensor
@@ -43,16 +43,16 @@ def spans(sizes: NDArray[numpy.int64]) -> NDArray[numpy.int64]:
 def count_glosses(sources: list[tuple[list[Example], float]]) -> Glosses:
     """IBM Model 1 in both directions, trained to agree on each link."""
     word_ids: dict[Word, int] = {}
-    english: list[int] = []
-    mandarin: list[int] = []
+    tokens: list[int] = []
+    targets: list[int] = []
     shapes, weights = [], []
     for examples, weight in sources:
         for example in examples if weight else []:
             for target in example.targets:
-                cuts = pairwise([0, *target.word_starts, len(target.characters)])
-                words = [word_ids.setdefault(tuple(target.characters[a:b]), len(word_ids)) for a, b in cuts]
-                english += example.source[1:]
-                mandarin += words
+                cuts = pairwise([0, *target.word_starts, len(target.tokens)])
+                words = [word_ids.setdefault(tuple(target.tokens[a:b]), len(word_ids)) for a, b in cuts]
+                tokens += example.source[1:]
+                targets += words
                 shapes.append((len(example.source) - 1, len(words)))
                 weights.append(weight / len(example.targets))
 
@@ -61,7 +61,7 @@ def count_glosses(sources: list[tuple[list[Example], float]]) -> Glosses:
     row, column = numpy.divmod(numpy.arange(len(sentence)) - spans(heights * widths)[sentence], widths[sentence])
     row += spans(heights)[sentence]
     column += spans(widths)[sentence]
-    keys = numpy.array(english)[row] * len(word_ids) + numpy.array(mandarin)[column]
+    keys = numpy.array(tokens)[row] * len(word_ids) + numpy.array(targets)[column]
     kinds, link = numpy.unique(keys, return_inverse=True)
     token, word = numpy.divmod(kinds, len(word_ids))
     link_weight = numpy.array(weights)[sentence]
@@ -85,11 +85,11 @@ def count_glosses(sources: list[tuple[list[Example], float]]) -> Glosses:
 
 def make_lexicon(glosses: Glosses, tokens: int, characters: int) -> Lexicon:
     """Rows past `tokens` are the characters of infilling sources, each of which glosses itself."""
-    table = numpy.tile([UNKNOWN, WORD_END, 0.0], (tokens + characters, SLOTS, 1))
-    for token in range(len(SPECIAL), tokens):
+    table = numpy.tile([UNKNOWN, NEW_WORD, 0.0], (tokens + characters, SLOTS, 1))
+    for token in range(tokens):
         slots: dict[tuple[int, int], float] = defaultdict(float)
         for word, share in glosses.get(token, []):
-            for slot in pairwise([*word, WORD_END]):
+            for slot in zip(word, [NEW_WORD, *word], strict=False):
                 slots[slot] += share
         for index, slot in enumerate(sorted(slots, key=slots.__getitem__, reverse=True)[:SLOTS]):
             table[token, index] = (*slot, slots[slot])

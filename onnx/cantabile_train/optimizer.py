@@ -84,7 +84,7 @@ def make_updaters(network: nn.Module, rates: dict[str, float]) -> dict[str, Upda
     def group(name: str) -> str:
         if name.startswith("tokens."):
             return "embeddings"
-        return "encoder" if name.startswith(("encoder.", "source_")) else "decoder"
+        return "encoder" if name.startswith(("encoder.", "source_", "projection.")) else "decoder"
 
     return {
         name: Updater(parameter, rates[group(name)], decays=group(name) == "decoder")

@@ -1,8 +1,14 @@
 """The training recipe: the model's size, its data and its schedule."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+CHOICES = {
+    "task": {"song", "dialogue"},
+    "context": {"none", "concatenated", "mention"},
+    "losses": {"contrastive", "orthogonality", "mixup"},
+}
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,9 @@ class Source:
     longest: int
     shortest: int = 1
     lexicon: float = 1.0
+
+    def admits(self, characters: int) -> bool:
+        return self.shortest <= characters <= self.longest
 
 
 @dataclass(frozen=True)
@@ -29,12 +38,23 @@ class Recipe:
     learning_rate: dict[str, float]
     sources: dict[str, Source]
     stages: list[Stage]
+    task: str = "song"
+    context: str = "none"
+    losses: list[str] = field(default_factory=list)
     # These size a new model. One that is resumed keeps its own shape.
     encoder_layers: int = 6
     decoder_layers: int = 3
-    source_words: int = 16_000
-    source_pieces: int = 1500
-    target_characters: int = 4096
+    english_words: int = 16_000
+    english_pieces: int = 1500
+    chinese_characters: int = 4096
+    chinese_words: int = 0
+
+    def __post_init__(self) -> None:
+        for name, given in (("task", [self.task]), ("context", [self.context]), ("losses", self.losses)):
+            if not CHOICES[name].issuperset(given):
+                raise ValueError(f"{name} must be among {', '.join(sorted(CHOICES[name]))}")
+        if self.losses and self.context != "mention":
+            raise ValueError('losses need context = "mention"')
 
     @staticmethod
     def read(path: Path) -> "Recipe":

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,6 @@ Json = dict[str, Any]
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = REPOSITORY / "target/release/cantabile"
-# The address is read from the log, and a measuring set goes in one request.
-SETTINGS = {"CANTABILE_LOG_LEVEL": "info", "CANTABILE_LIMITS_LINES": "2048"}
 
 
 def call(address: str, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
@@ -39,18 +38,37 @@ def translate(address: str, lines: list[Json], options: Json) -> list[Json]:
     return list(answer["lines"])
 
 
+def metric(address: str, series: str) -> float:
+    rows = (row.rpartition(" ") for row in call(address, "/metrics").decode().splitlines())
+    return sum(float(value) for name, _, value in rows if series in (name, name.partition("{")[0]))
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    process: "subprocess.Popen[bytes]"
+
+
 @contextmanager
 def running(binary: Path, *flags: str) -> Iterator[str]:
-    """Yields the address of a server on a free loopback port."""
+    """Yields the address of a server on a free loopback port, which takes a whole measuring set in one request."""
+    with started(binary, *flags, CANTABILE_LIMITS_LINES="2048") as server:
+        yield server.address
+
+
+@contextmanager
+def started(binary: Path, *flags: str, listen: str = "127.0.0.1:0", **settings: str) -> Iterator[Server]:
     with tempfile.NamedTemporaryFile() as log:
-        command = [str(binary), "serve", "--listen", "127.0.0.1:0", *flags]
-        with subprocess.Popen(command, stderr=log, env={**os.environ, **SETTINGS}) as server:
+        command = [str(binary), "serve", "--listen", listen, *flags]
+        # The address is read from the log.
+        variables = {**os.environ, "CANTABILE_LOG_LEVEL": "info", **settings}
+        with subprocess.Popen(command, stderr=log, env=variables) as server:
             try:
                 while not (found := re.search(r"listening on http://(\S+)\s", Path(log.name).read_text())):
                     if server.poll() is not None:
                         raise ValueError(f"the server did not start: {Path(log.name).read_text()}")
                     time.sleep(0.01)
-                yield found[1]
+                yield Server(found[1], server)
             finally:
                 server.terminate()
 

@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -17,7 +18,7 @@ from .checkpoint import Checkpoint
 from .examples import Example, Mixer
 from .network import Network
 from .optimizer import make_updaters
-from .recipe import Recipe
+from .task import Task
 
 STEPS_PER_CHECKPOINT = 50
 PARTS_PER_THREAD = 2
@@ -28,7 +29,7 @@ def split_evenly(examples: list[Example], parts: int) -> list[list[Example]]:
     """Parts of like work, each of like lengths, so that little is padded and no thread waits."""
 
     def work(example: Example) -> int:
-        return len(example.source) + sum(len(target.characters) for target in example.targets)
+        return sum(map(len, [example.source, *example.context, *(target.tokens for target in example.targets)]))
 
     total, done = sum(map(work, examples)), 0
     split: list[list[Example]] = [[] for _ in range(parts)]
@@ -38,17 +39,11 @@ def split_evenly(examples: list[Example], parts: int) -> list[list[Example]]:
     return [part for part in split if part]
 
 
-def summed_loss(network: Network, batch: Batch) -> torch.Tensor:
-    on_gpu = batch.source.is_cuda
-    with torch.autocast(batch.source.device.type, torch.bfloat16, enabled=on_gpu):
-        return cross_entropy(network(batch), batch.expected, reduction="sum")
-
-
 @torch.no_grad()
 def mean_loss(network: Network, examples: list[Example], device: str) -> float:
     network.eval()
     batches = [make_batch(part, device) for part in split_evenly(examples, 8)]
-    total = sum(summed_loss(network, batch).item() for batch in batches)
+    total = sum(cross_entropy(network(batch), batch.expected, reduction="sum").item() for batch in batches)
     network.train()
     return total / sum(len(batch.expected) for batch in batches)
 
@@ -56,10 +51,10 @@ def mean_loss(network: Network, examples: list[Example], device: str) -> float:
 class Trainer:
     """Each thread takes whole parts of a batch. That scales better than splitting each small matrix product."""
 
-    def __init__(self, checkpoint: Checkpoint, recipe: Recipe, device: str, threads: int) -> None:
-        self.checkpoint, self.recipe, self.device = checkpoint, recipe, device
+    def __init__(self, checkpoint: Checkpoint, task: Task, device: str, threads: int) -> None:
+        self.checkpoint, self.task, self.recipe, self.device = checkpoint, task, task.recipe, device
         self.network = checkpoint.network.to(device)
-        self.updaters = make_updaters(self.network, recipe.learning_rate)
+        self.updaters = make_updaters(self.network, task.recipe.learning_rate)
         for name, updater in self.updaters.items():
             updater.state = checkpoint.optimizer.setdefault(name, {})
         torch.set_num_threads(1)
@@ -67,9 +62,10 @@ class Trainer:
         self.pool = ThreadPoolExecutor(min(threads, self.parts), initializer=torch.set_num_threads, initargs=(1,))
 
     def learn(self, batch: Batch) -> float:
-        loss = summed_loss(self.network, batch)
-        torch.autograd.backward(loss)
-        return loss.item()
+        with torch.autocast(batch.source.device.type, torch.bfloat16, enabled=batch.source.is_cuda):
+            translation, whole = self.task.loss(self.network, batch, self.checkpoint.vocabulary)
+        torch.autograd.backward(whole)
+        return translation.item()
 
     def step(self, mixer: Mixer) -> float:
         stage, rate = self.recipe.at(self.checkpoint.step)
@@ -77,20 +73,21 @@ class Trainer:
         chance = random.Random(self.checkpoint.step)
         examples = mixer.draw(stage.mix, self.recipe.pairs_per_step, chance)
         batches = [make_batch(part, self.device, chance) for part in split_evenly(examples, self.parts)]
-        characters = sum(len(batch.expected) for batch in batches)
-        loss = sum(self.pool.map(self.learn, batches)) / characters
+        tokens = sum(len(batch.expected) for batch in batches)
+        loss = sum(self.pool.map(self.learn, batches)) / tokens
         dense = [p.grad for p in self.network.parameters() if p.grad is not None and not p.grad.is_sparse]
-        scale = 1 / max(characters, torch.nn.utils.get_total_norm(dense).item() / LARGEST_GRADIENT)
+        scale = 1 / max(tokens, torch.nn.utils.get_total_norm(dense).item() / LARGEST_GRADIENT)
         self.checkpoint.step += 1
         list(self.pool.map(lambda updater: updater.update(self.checkpoint.step, rate, scale), self.updaters.values()))
         return loss
 
-    def run(self, sources: dict[str, list[Example]], held_back: list[Example], run: Path) -> None:
+    def run(self, sources: dict[str, list[Example]], run: Path) -> None:
         """Trains to the recipe's end. An interrupt saves first."""
         checkpoint, stopping = self.checkpoint, threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
-        mixer = Mixer(sources, self.network.shape.source_vocabulary, checkpoint.drawn)
+        held_back = self.task.held_back(checkpoint.vocabulary)
+        mixer = Mixer(sources, partial(self.task.vary, checkpoint.vocabulary), checkpoint.drawn)
         losses: list[float] = []
         since = time.process_time()
         with tqdm(total=self.recipe.steps, initial=checkpoint.step, unit="step") as bar:

@@ -6,12 +6,13 @@ import sys
 import pytest
 
 from cantabile_train.batch import steps_until_rest
-from cantabile_train.cli import HOME
-from cantabile_train.corpus import held_back, read_sources
-from cantabile_train.examples import Example, Target, make_examples, with_gaps
+from cantabile_train.examples import Example, Target
 from cantabile_train.lexicon import count_glosses
 from cantabile_train.recipe import Recipe
-from cantabile_train.vocabulary import MASK, Vocabulary
+from cantabile_train.song.corpus import read_folder, read_sources
+from cantabile_train.song.task import MASK, make_examples, with_gaps
+from cantabile_train.task import HOME, Folders
+from cantabile_train.vocabulary import Vocabulary
 
 PAIRS = "The moon is mine|月亮是我的|我的月亮\nThe river is wide|河流很宽\n\nMy river, my moon|我的河流 我的月亮\n"
 
@@ -42,44 +43,46 @@ def test_a_user_can_tune_the_shipped_model_resume_and_export(lyrics, tmp_path):
 
 def test_measured_lines_are_not_trained_on(lyrics, tmp_path):
     (tmp_path / "measured").write_text("THE MOON is mine!\n")
-    pairs = read_sources(Recipe.read(HOME / "recipes/tune.toml"), tmp_path, lyrics, [tmp_path / "measured"])["lyrics"]
+    pairs = read_sources(
+        Recipe.read(HOME / "recipes/tune.toml"), Folders(lyrics=lyrics, exclude=[tmp_path / "measured"])
+    )["lyrics"]
     assert [pair.english for pair in pairs] == ["The river is wide", "My river, my moon"]
 
 
-def test_held_back_songs_are_not_trained_on(tmp_path):
-    trained = read_sources(Recipe.read(HOME / "recipes/tune.toml"), tmp_path, HOME / "data/lyrics", [])["lyrics"]
-    kept_apart = {pair.english for pair in held_back(HOME / "data/lyrics") if pair.english.count(" ") >= 3}
+def test_held_back_songs_are_not_trained_on():
+    trained = read_sources(Recipe.read(HOME / "recipes/tune.toml"), Folders())["lyrics"]
+    kept_apart = {pair.english for pair in read_folder(HOME / "data/lyrics", held=True) if pair.english.count(" ") >= 3}
     assert len(kept_apart) > 300
     assert kept_apart.isdisjoint(pair.english for pair in trained)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_pairs_saved_by_windows_read_the_same(lyrics, tmp_path, encoding):
+def test_pairs_saved_by_windows_read_the_same(lyrics, encoding):
     recipe = Recipe.read(HOME / "recipes/tune.toml")
-    clean = read_sources(recipe, tmp_path, lyrics, [])
+    clean = read_sources(recipe, Folders(lyrics=lyrics))
     (lyrics / "mine.txt").write_text(PAIRS, encoding=encoding, newline="\r\n")
     if encoding == "utf-16":
         with pytest.raises(ValueError, match=r"mine\.txt is not UTF-8"):
-            read_sources(recipe, tmp_path, lyrics, [])
+            read_sources(recipe, Folders(lyrics=lyrics))
     else:
-        assert read_sources(recipe, tmp_path, lyrics, []) == clean
+        assert read_sources(recipe, Folders(lyrics=lyrics)) == clean
 
 
-def test_the_lexicon_finds_the_word_that_keeps_company_with_a_token(lyrics, tmp_path):
-    vocabulary = Vocabulary.read(HOME / "models/song")
-    pairs = read_sources(Recipe.read(HOME / "recipes/tune.toml"), tmp_path, lyrics, [])["lyrics"]
+def test_the_lexicon_finds_the_word_that_keeps_company_with_a_token(lyrics):
+    vocabulary = Vocabulary.read(HOME / "models/song", "song")
+    pairs = read_sources(Recipe.read(HOME / "recipes/tune.toml"), Folders(lyrics=lyrics))["lyrics"]
     glosses = count_glosses([(make_examples(pairs, "lyrics", vocabulary), 5.0)])
     word, _ = max(glosses[vocabulary.encode(["river"])[0][0]], key=lambda gloss: gloss[1])
-    assert "".join(vocabulary.characters[character] for character in word) == "河流"
+    assert vocabulary.text_of(word) == "河流"
 
 
-def test_steps_count_down_to_each_rest_from_the_right():
-    assert steps_until_rest(6, {2, 5}) == [1, 3, 2, 1, 0, 0]
+def test_steps_count_down_to_each_rest():
+    assert steps_until_rest(6, {1, 4}) == [1, 3, 2, 1, 0, 0]
 
 
 def test_infilling_hides_spans_and_keeps_the_order_of_the_rest():
     for seed in range(50):
-        source = with_gaps(Example([3], [Target(list(range(20)), [], [])]), 100, random.Random(seed)).source[1:]
+        source = with_gaps(Example([3], [Target(list(range(20))[::-1], [])]), 100, random.Random(seed)).source[1:]
         kept = [token for token in source if token != MASK]
         assert kept == sorted(kept)
         assert MASK in source

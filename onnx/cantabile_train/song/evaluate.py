@@ -11,9 +11,10 @@ import sacrebleu
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from . import service
-from .corpus import HAN_RUN, held_back, read_text
-from .service import Json
+from .. import service
+from ..corpus import HAN_RUN, read_text
+from ..service import Json
+from .corpus import read_folder
 
 PAPER_WEIGHTS = {"inter": 0.5, "intra": 1.0, "rest": 1.5}
 CURVES = {"inter": (0.15, 0.3, 0.5, 1.0), "intra": (0.25, 0.5, 1.0, 2.0), "rest": (0.1, 0.3, 1.5)}
@@ -78,7 +79,7 @@ def measure(address: str, lines: list[Json], references: list[str], options: Jso
 
 def singable_bleu(address: str, lyrics: Path) -> tuple[int, float]:
     """Against the held-back songs, at the length of their singable rendering."""
-    pairs = held_back(lyrics)
+    pairs = read_folder(lyrics, held=True)
     renderings = [[text.replace(" ", "") for text in pair.renderings] for pair in pairs]
     lines = [{"text": pair.english, "syllables": len(texts[0])} for pair, texts in zip(pairs, renderings, strict=True)]
     translations = [line["translation"] for line in service.translate(address, lines, {})]
@@ -130,7 +131,7 @@ def evaluate(address: str, data: Path, split: str, lyrics: Path, plot: Path) -> 
 
     # GagaST's lines are under copyright, so the lines to show are the project's own.
     chance = random.Random(0)
-    shown = chance.sample(held_back(lyrics), SHOWN_LINES)
+    shown = chance.sample(read_folder(lyrics, held=True), SHOWN_LINES)
     lengths = [len(line["syllables"]) for line in service.translate(address, [{"text": p.english} for p in shown], {})]
     sung = [
         {"text": p.english, "melody": service.random_melody(n, chance)} for p, n in zip(shown, lengths, strict=True)

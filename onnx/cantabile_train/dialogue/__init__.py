@@ -1,0 +1,1 @@
+"""Spoken Chinese into English, after PROSE."""

@@ -1,0 +1,1 @@
+"""English lyrics into Mandarin, after GagaST."""
