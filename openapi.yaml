@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Cantabile
-  description: Translates English songs into Mandarin that can be sung to the same melody
+  description: Translates English songs into Mandarin that can be sung to the same melody, and Chinese dialogue into English
   license:
     name: Apache-2.0 AND CC-BY-SA-4.0
     identifier: Apache-2.0 AND CC-BY-SA-4.0
@@ -24,7 +24,7 @@ paths:
     get:
       tags:
       - status
-      summary: The version, device, limits and model
+      summary: The version, device, limits and models
       operationId: info
       responses:
         '200':
@@ -157,7 +157,7 @@ paths:
       tags:
       - songs
       summary: Read a song file
-      description: The format comes from the content. The lines are ready for `/translate`.
+      description: Takes MusicXML, MIDI, ABC, UltraStar, USTX or UST, and tells which from the content. The lines are ready for `/translate`.
       operationId: read
       parameters:
       - name: part
@@ -253,7 +253,7 @@ paths:
           format: float
       - name: beam
         in: query
-        description: How many candidates the search keeps for a line; the default is 10
+        description: How many candidates the search keeps for a line; the default is 10, or 5 for subtitles
         required: false
         schema:
           type: integer
@@ -287,13 +287,19 @@ paths:
           enum:
           - simplified
           - traditional
+      - name: gloss
+        in: query
+        description: Add what each line's Mandarin says, in English, to the text and json formats
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           application/octet-stream:
             schema:
               type: string
               format: binary
-              description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+              description: A file, as it is on disk.
         required: true
       responses:
         '200':
@@ -460,7 +466,7 @@ paths:
           format: float
       - name: beam
         in: query
-        description: How many candidates the search keeps for a line; the default is 10
+        description: How many candidates the search keeps for a line; the default is 10, or 5 for subtitles
         required: false
         schema:
           type: integer
@@ -494,13 +500,19 @@ paths:
           enum:
           - simplified
           - traditional
+      - name: gloss
+        in: query
+        description: Add what each line's Mandarin says, in English, to the text and json formats
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           application/octet-stream:
             schema:
               type: string
               format: binary
-              description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+              description: A file, as it is on disk.
         required: true
       responses:
         '200':
@@ -510,7 +522,7 @@ paths:
               schema:
                 type: string
                 format: binary
-                description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+                description: A file, as it is on disk.
         '400':
           description: The body cannot be read
           content:
@@ -668,7 +680,7 @@ paths:
           format: float
       - name: beam
         in: query
-        description: How many candidates the search keeps for a line; the default is 10
+        description: How many candidates the search keeps for a line; the default is 10, or 5 for subtitles
         required: false
         schema:
           type: integer
@@ -702,6 +714,12 @@ paths:
           enum:
           - simplified
           - traditional
+      - name: gloss
+        in: query
+        description: Add what each line's Mandarin says, in English, to the text and json formats
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           multipart/form-data:
@@ -726,7 +744,123 @@ paths:
               schema:
                 type: string
                 format: binary
-                description: 'A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.'
+                description: A file, as it is on disk.
+        '400':
+          description: The body cannot be read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '401':
+          description: API keys are configured, and the key is missing or wrong
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '408':
+          description: The body arrived too slowly
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '413':
+          description: Past one of the limits in /info
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '422':
+          description: Readable, but not valid
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '429':
+          description: The queue is full; see Retry-After
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '500':
+          description: A fault inside the service
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '503':
+          description: Not ready, or stopping
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+        '504':
+          description: The deadline passed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErrorBody'
+      security:
+      - {}
+      - key: []
+  /subtitles/translate:
+    post:
+      tags:
+      - subtitles
+      summary: Translate subtitles
+      description: Takes SRT or WebVTT in Chinese, and answers the same file in English, as UTF-8. Earlier cues are each one's context.
+      operationId: translate_subtitles
+      parameters:
+      - name: bilingual
+        in: query
+        description: Keep the Chinese, with the English under it
+        required: false
+        schema:
+          type: boolean
+      - name: context_window
+        in: query
+        description: How many earlier turns each one sees; the default is 3
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+      - name: encoding
+        in: query
+        description: The file's encoding, such as gbk or big5, if it is too short to tell
+        required: false
+        schema:
+          type: string
+      - name: beam
+        in: query
+        description: How many candidates the search keeps; the default is 5
+        required: false
+        schema:
+          type: integer
+          minimum: 1
+      - name: format
+        in: query
+        description: '`json` answers each turn as `/translate` does, with the file''s text in `file`'
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: A file, as it is on disk.
+        required: true
+      responses:
+        '200':
+          description: The translated file
+          content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
+                description: A file, as it is on disk.
         '400':
           description: The body cannot be read
           content:
@@ -788,8 +922,10 @@ paths:
     post:
       tags:
       - lines
-      summary: Translate song lines
-      description: Each line gets one Han character for each syllable of its melody, chosen so that tones and word breaks suit the notes.
+      summary: Translate song lines, or dialogue
+      description: |-
+        A song's line gets one Han character for each syllable of its melody, chosen so that tones and word breaks suit the
+        notes. With `source: zh`, the lines are consecutive turns of speech, and their dropped pronouns are restored.
       operationId: translate
       requestBody:
         content:
@@ -803,7 +939,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Answer'
+                $ref: '#/components/schemas/Translated'
         '400':
           description: The body cannot be read
           content:
@@ -911,6 +1047,11 @@ components:
       - syllables
       - scores
       properties:
+        gloss:
+          type:
+          - string
+          - 'null'
+          description: What the Mandarin says, in English. It is there when `gloss` was asked for.
         rhyme:
           type:
           - string
@@ -944,6 +1085,23 @@ components:
       enum:
       - cpu
       - cuda
+    DialogueAnswer:
+      type: object
+      required:
+      - model
+      - lines
+      properties:
+        file:
+          type:
+          - string
+          - 'null'
+          description: 'From `/subtitles/translate`: the translated file.'
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/TurnAnswer'
+        model:
+          type: string
     ErrorBody:
       type: object
       required:
@@ -1114,6 +1272,14 @@ components:
           type: integer
           default: 16777216
           minimum: 0
+        context_window:
+          type: integer
+          default: 16
+          minimum: 0
+        cues:
+          type: integer
+          default: 10000
+          minimum: 0
         file_lines:
           type: integer
           default: 10000
@@ -1125,6 +1291,10 @@ components:
         glossary_terms:
           type: integer
           default: 200
+          minimum: 0
+        held_bytes:
+          type: integer
+          default: 33554432
           minimum: 0
         line_characters:
           type: integer
@@ -1215,7 +1385,7 @@ components:
           minimum: 0
         text:
           type: string
-          description: One line of English. A blank one comes back blank.
+          description: One line of English, or one turn of Chinese. A blank one comes back blank.
       additionalProperties: false
     LineScores:
       allOf:
@@ -1247,7 +1417,10 @@ components:
       type: object
       required:
       - song
+      - dialogue
       properties:
+        dialogue:
+          $ref: '#/components/schemas/ModelInfo'
         song:
           $ref: '#/components/schemas/ModelInfo'
     PartAnswer:
@@ -1374,7 +1547,7 @@ components:
           minimum: 0
         source_positions:
           type: integer
-          description: The most tokens that an English line may have.
+          description: The most tokens that a source may have.
           minimum: 0
         source_vocabulary:
           type: integer
@@ -1509,8 +1682,26 @@ components:
           type:
           - integer
           - 'null'
-          description: How many candidates the search keeps for a line. The default is 10.
+          description: How many candidates the search keeps for a line. The default is 10, or 5 for dialogue.
           minimum: 1
+        context:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'Dialogue only: the turns before `lines`, oldest first. They are not translated.'
+        context_window:
+          type:
+          - integer
+          - 'null'
+          description: 'Dialogue only: how many earlier turns each line sees. The default is 3.'
+          minimum: 0
+        gloss:
+          type:
+          - boolean
+          - 'null'
+          description: 'Adds what each line''s Mandarin says, in English. With `source: zh`, reads each line alone, as a lyric.'
         glossary:
           type:
           - object
@@ -1543,12 +1734,12 @@ components:
         source:
           oneOf:
           - $ref: '#/components/schemas/Language'
-            description: Must be `en`, the default.
+            description: '`en` for songs, the default, or `zh` for dialogue.'
           - type: 'null'
         target:
           oneOf:
           - $ref: '#/components/schemas/Language'
-            description: Must be `zh`, the default.
+            description: The other language.
           - type: 'null'
         weights:
           oneOf:
@@ -1578,6 +1769,48 @@ components:
             - 64
             rest_before: 0.5
           text: How sweet the sound
+    Translated:
+      oneOf:
+      - $ref: '#/components/schemas/Answer'
+      - $ref: '#/components/schemas/DialogueAnswer'
+      description: A song's lines, or the turns of dialogue.
+    TurnAnswer:
+      type: object
+      required:
+      - text
+      - translation
+      - restored
+      - scores
+      - warnings
+      properties:
+        restored:
+          type: array
+          items:
+            type: string
+          description: The English pronouns that have no counterpart in the Chinese, in order.
+        scores:
+          $ref: '#/components/schemas/TurnScores'
+        text:
+          type: string
+          description: The Chinese, as it was sent.
+        translation:
+          type: string
+          description: A turn with no Chinese in it comes back as it is.
+        warnings:
+          type: array
+          items:
+            type: string
+    TurnScores:
+      type: object
+      required:
+      - log_prob
+      properties:
+        log_prob:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The model's log-probability of the whole turn, in nats. Null where no model ran.
     VerseAnswer:
       type: object
       required:

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::Device;
+use crate::refusal::Refusal;
 
 const PREFIX: &str = "CANTABILE";
 pub const FILE_VARIABLE: &str = "CANTABILE_CONFIG";
@@ -18,6 +19,7 @@ pub struct Config {
     pub listen: String,
     pub device: Device,
     pub song_model: Option<PathBuf>,
+    pub dialogue_model: Option<PathBuf>,
     pub runtime_library: Option<PathBuf>,
     pub cache_dir: Option<PathBuf>,
     /// 0 chooses for the device.
@@ -52,16 +54,19 @@ pub struct Timeouts {
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub body_bytes: usize,
+    pub held_bytes: usize,
     pub unzipped_bytes: usize,
     pub lines: usize,
     pub file_lines: usize,
     pub file_notes: usize,
+    pub cues: usize,
     pub line_characters: usize,
     pub line_syllables: usize,
     pub line_notes: usize,
     pub beam: usize,
     pub alternatives: usize,
     pub glossary_terms: usize,
+    pub context_window: usize,
     pub queued_lines: usize,
 }
 
@@ -71,6 +76,7 @@ impl Default for Config {
             listen: "127.0.0.1:8080".into(),
             device: Device::Cpu,
             song_model: None,
+            dialogue_model: None,
             runtime_library: None,
             cache_dir: None,
             workers: 0,
@@ -95,18 +101,40 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             body_bytes: 16 << 20,
+            held_bytes: 32 << 20,
             unzipped_bytes: 64 << 20,
             lines: 512,
             file_lines: 10_000,
             file_notes: 200_000,
+            cues: 10_000,
             line_characters: 500,
             line_syllables: 64,
             line_notes: 256,
             beam: 32,
             alternatives: 10,
             glossary_terms: 200,
+            context_window: 16,
             queued_lines: 2048,
         }
+    }
+}
+
+impl Limits {
+    pub fn check_characters(&self, text: &str, path: &str) -> Result<(), Refusal> {
+        Refusal::unless_within(
+            text.chars().count(),
+            self.line_characters,
+            path,
+            "characters in a line",
+            "split the line",
+        )
+    }
+
+    pub fn check_beam(&self, beam: usize) -> Result<(), Refusal> {
+        if beam == 0 {
+            return Err(Refusal::invalid("beam", "the beam must be at least 1"));
+        }
+        Refusal::unless_within(beam, self.beam, "beam", "as the beam", "ask for a narrower one")
     }
 }
 

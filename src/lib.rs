@@ -1,14 +1,15 @@
-//! Translates English songs into Mandarin that can be sung to the same melody.
+//! Translates English songs into Mandarin that can be sung to the same melody, and spoken Chinese into English.
 //!
-//! A [`song::Translator`] turns each line into a job for the [`engine::Engine`], whose workers gather the jobs of all
-//! callers into shared [`search`]es on the [`model`]. The melody steers a search through the fits in [`align`].
+//! [`song`] and [`dialogue`] turn lines into jobs for the [`engine::Engine`], whose workers gather the jobs of all
+//! callers into shared [`search`]es on a [`model`]. The melody steers a search through the fits in [`align`].
 //!
-//! Dependencies point one way: `cli, http → files → formats`, `files → song → engine → search`, `model → search`, and
-//! `song → align → melody, mandarin`.
+//! Dependencies point one way: `cli, http → files, subtitles → formats`, `files → song → dialogue → engine → search`,
+//! `subtitles → dialogue`, `model → search`, and `song → align → melody, mandarin`.
 
 pub mod align;
 pub mod cli;
 pub mod config;
+pub mod dialogue;
 pub mod engine;
 pub mod english;
 pub mod files;
@@ -18,6 +19,16 @@ pub mod mandarin;
 pub mod melody;
 pub mod metrics;
 pub mod model;
+pub mod refusal;
 pub mod search;
 pub mod song;
+pub mod subtitles;
+pub mod translator;
 pub mod wire;
+
+pub fn knob(name: &str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("KNOB_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    ALL.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
+}

@@ -11,15 +11,17 @@ pub struct Metrics {
     pub requests: IntCounterVec,
     pub request_seconds: HistogramVec,
     pub queued_lines: IntGauge,
+    pub queue_capacity: IntGauge,
     pub searching_lines: IntGauge,
     pub queue_wait_seconds: Histogram,
     pub batch_lines: Histogram,
     pub batch_requests: Histogram,
-    pub encoder_seconds: Histogram,
-    pub step_seconds: Histogram,
+    pub step_rows: Histogram,
+    pub encoder_seconds: HistogramVec,
+    pub step_seconds: HistogramVec,
     pub failed_batches: IntCounter,
     pub healthy_workers: IntGauge,
-    pub lines_translated: IntCounter,
+    pub lines_translated: IntCounterVec,
     pub lines_cancelled: IntCounter,
     pub alignment_score: HistogramVec,
 }
@@ -50,19 +52,22 @@ impl Metrics {
         let counts = &exponential_buckets(1.0, 2.0, 9)?;
         let shares: &[f64] = &linear_buckets(0.0, 0.125, 9)?;
         let requests = IntCounterVec::new(named("http_requests_total", "Requests answered."), &["route", "status"]);
+        let lines = IntCounterVec::new(named("lines_translated_total", "Lines translated."), &["task"]);
         Ok(Self {
             requests: registered(&registry, requests)?,
             request_seconds: histograms("http_request_duration_seconds", "Time to answer.", seconds, "route")?,
             queued_lines: gauge("queue_lines", "Lines waiting for a worker.")?,
+            queue_capacity: gauge("queue_capacity_lines", "The most lines that may be admitted at once.")?,
             searching_lines: gauge("searching_lines", "Lines in a running search.")?,
             queue_wait_seconds: histogram("queue_wait_seconds", "A line's wait for a worker.", seconds)?,
             batch_lines: histogram("batch_size_lines", "Lines in a batch.", counts)?,
             batch_requests: histogram("batch_size_requests", "Requests that share a batch.", counts)?,
-            encoder_seconds: histogram("encoder_duration_seconds", "Time to encode a batch.", seconds)?,
-            step_seconds: histogram("step_duration_seconds", "Time of one search step of a batch.", seconds)?,
+            step_rows: histogram("step_size_rows", "Hypotheses in one search step of a batch.", counts)?,
+            encoder_seconds: histograms("encoder_duration_seconds", "Time to encode a batch.", seconds, "task")?,
+            step_seconds: histograms("step_duration_seconds", "Time of one search step of a batch.", seconds, "task")?,
             failed_batches: counter("batch_failures_total", "Batches lost to a panic or a runtime error.")?,
-            healthy_workers: gauge("healthy_workers", "Workers whose model runs.")?,
-            lines_translated: counter("lines_translated_total", "Lines translated.")?,
+            healthy_workers: gauge("healthy_workers", "Workers whose models run.")?,
+            lines_translated: registered(&registry, lines)?,
             lines_cancelled: counter(
                 "lines_cancelled_total",
                 "Lines dropped because nobody waited for them any more.",

@@ -1,8 +1,10 @@
 //! The command line: arguments, wiring and signals.
 
+mod output;
 mod serve;
 mod translate;
 
+use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,11 +14,11 @@ use clap::{Args, Parser, Subcommand};
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::config::{self, Config, LogFormat};
-use crate::engine::{Engine, Opener, Sizes};
+use crate::engine::{Engine, Opener, Sizes, Task};
 use crate::metrics::Metrics;
 use crate::model::{Device, Loader, Model, Runtime};
 use crate::search::DecoderError;
-use crate::song::Translator;
+use crate::translator::Translator;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -29,7 +31,7 @@ pub struct Cli {
 enum Command {
     /// Run the HTTP service
     Serve(serve::Serve),
-    /// Translate a song file, with no server
+    /// Translate a song file or subtitles, with no server
     Translate(translate::Translate),
     /// Print the OpenAPI document
     Openapi,
@@ -41,12 +43,15 @@ struct Setup {
     /// A TOML file of settings
     #[arg(long, value_name = "FILE", env = config::FILE_VARIABLE)]
     config: Option<PathBuf>,
-    /// Where the model runs [default: cpu]
+    /// Where the models run [default: cpu]
     #[arg(long)]
     device: Option<Device>,
     /// A model folder to use in place of the built-in song model
     #[arg(long, value_name = "DIR")]
     song_model: Option<PathBuf>,
+    /// A model folder to use in place of the built-in dialogue model
+    #[arg(long, value_name = "DIR")]
+    dialogue_model: Option<PathBuf>,
 }
 
 impl Cli {
@@ -70,6 +75,7 @@ impl Setup {
         let mut config = Config::load(self.config.as_deref(), variables)?;
         config.device = self.device.unwrap_or(config.device);
         config.song_model = self.song_model.or(config.song_model);
+        config.dialogue_model = self.dialogue_model.or(config.dialogue_model);
 
         let level: LevelFilter = config.log_level.parse().context("in the setting log_level")?;
         let log = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).with_target(false);
@@ -81,16 +87,23 @@ impl Setup {
     }
 }
 
-async fn start_translator(config: &Config) -> Result<Translator> {
-    let model = Model::song(config.song_model.as_deref())?;
+/// Only the models of `tasks` are made ready to run.
+async fn start_translator(config: &Config, tasks: &'static [Task]) -> Result<Translator> {
+    let open = |task: Task, directory: &Option<PathBuf>| {
+        Model::open(task, directory.as_deref()).with_context(|| format!("cannot load the {} model", task.name()))
+    };
+    let (song, dialogue) = (open(Task::Song, &config.song_model)?, open(Task::Dialogue, &config.dialogue_model)?);
     let runtime = Runtime::load(config.runtime_library.as_deref(), config.cache_dir.as_deref(), config.device)?;
-    let loader = Loader::new(model.clone(), runtime)?;
-    let open: Opener = Arc::new(move || Ok(Box::new(loader.open().map_err(|error| DecoderError(error.to_string()))?)));
+    let loader = |&task: &Task| Ok((task, Loader::new([&song, &dialogue][task as usize].clone(), runtime.clone())?));
+    let loaders = tasks.iter().map(loader).collect::<Result<HashMap<_, _>>>()?;
+    let open: Opener = Arc::new(move |task| {
+        Ok(Box::new(loaders[&task].open().map_err(|error| DecoderError(format!("{} model: {error}", task.name())))?))
+    });
     let sizes = Sizes { workers: config.workers(), batch_rows: config.batch_rows(), lines: config.limits.queued_lines };
     let metrics = Arc::new(Metrics::new()?);
-    let engine = Engine::start(open, sizes, metrics.clone()).await.context("cannot start the model")?;
+    let engine = Engine::start(open, tasks, sizes, metrics.clone()).await.context("cannot start the model")?;
     return_freed_memory();
-    Ok(Translator { model, engine, limits: config.limits, metrics })
+    Ok(Translator { song, dialogue, engine, limits: config.limits, metrics })
 }
 
 /// Loading copies the weights several times, and glibc would keep each worker's freed copies.

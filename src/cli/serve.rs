@@ -3,6 +3,7 @@ use clap::Args;
 use tokio::net::TcpListener;
 
 use super::{Setup, start_translator};
+use crate::engine::Task;
 
 #[derive(Args)]
 pub struct Serve {
@@ -20,13 +21,18 @@ impl Serve {
         // First, so that a taken port is reported before anything is installed or loaded.
         let listener =
             TcpListener::bind(&config.listen).await.with_context(|| format!("cannot listen on {}", config.listen))?;
-        let translator = start_translator(&config).await?;
+        let translator = start_translator(&config, &Task::ALL).await?;
         let stop = stop_signal()?;
         let address = listener.local_addr()?;
         if !address.ip().is_loopback() && config.api_keys.is_empty() {
             tracing::warn!("other machines can reach this address, and no api_keys are set");
         }
-        tracing::info!(model = translator.model.name, workers = config.workers(), "listening on http://{address}");
+        tracing::info!(
+            song = translator.song.name,
+            dialogue = translator.dialogue.name,
+            workers = config.workers(),
+            "listening on http://{address}"
+        );
         crate::http::serve(listener, translator, config, stop).await;
         Ok(())
     }

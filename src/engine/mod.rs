@@ -1,10 +1,11 @@
-//! Runs searches for every caller at once: a bounded queue of lines, and worker threads that each own a model.
+//! Runs searches for every caller at once: a bounded queue of lines, and worker threads that each run both models.
 
 mod queue;
 #[cfg(test)]
 mod tests;
 mod worker;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -15,7 +16,24 @@ use crate::search::{Beam, Decoder, DecoderError, Hypothesis, Token};
 use queue::Queue;
 use worker::Worker;
 
+/// Which model a job is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Song,
+    Dialogue,
+}
+
+impl Task {
+    pub const ALL: [Self; 2] = [Self::Song, Self::Dialogue];
+
+    pub fn name(self) -> &'static str {
+        ["song", "dialogue"][self as usize]
+    }
+}
+
 pub struct Job {
+    pub task: Task,
     pub source: Vec<Token>,
     pub beam: Beam,
 }
@@ -31,7 +49,10 @@ pub enum EngineError {
 }
 
 /// Opens a model for one worker, at the start and again after a failure.
-pub type Opener = Arc<dyn Fn() -> Result<Box<dyn Decoder>, DecoderError> + Send + Sync>;
+pub type Opener = Arc<dyn Fn(Task) -> Result<Box<dyn Decoder>, DecoderError> + Send + Sync>;
+
+/// Told how many searches of a round are done, and how many the round has.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Sizes {
@@ -45,12 +66,6 @@ pub struct Sizes {
 /// Room in the queue for some lines.
 pub struct Admission(OwnedSemaphorePermit);
 
-impl Admission {
-    pub fn lines(&self) -> usize {
-        self.0.num_permits()
-    }
-}
-
 pub struct Engine {
     queue: Arc<Queue>,
     room: Arc<Semaphore>,
@@ -59,13 +74,24 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Returns once every worker has opened the model and run it.
-    pub async fn start(open: Opener, sizes: Sizes, metrics: Arc<Metrics>) -> Result<Self, DecoderError> {
+    /// Returns once every worker has opened the models of `tasks` and run them.
+    pub async fn start(
+        open: Opener,
+        tasks: &'static [Task],
+        sizes: Sizes,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, DecoderError> {
+        metrics.queue_capacity.set(sizes.lines as i64);
+        for task in tasks {
+            // From zero, so that a rate counts the first lines too.
+            metrics.lines_translated.with_label_values(&[task.name()]);
+        }
         let queue = Arc::new(Queue::new(sizes.batch_rows, metrics.clone()));
         let mut engine = Self { queue, room: Arc::new(Semaphore::new(sizes.lines)), metrics, workers: Vec::new() };
         let mut starts = Vec::new();
         for number in 0..sizes.workers {
-            let worker = Worker { open: open.clone(), queue: engine.queue.clone(), metrics: engine.metrics.clone() };
+            let worker =
+                Worker { open: open.clone(), tasks, queue: engine.queue.clone(), metrics: engine.metrics.clone() };
             let (started, start) = oneshot::channel();
             let runtime = tokio::runtime::Handle::current();
             let thread = std::thread::Builder::new().name(format!("worker-{number}"));
@@ -94,14 +120,29 @@ impl Engine {
 
     /// Each job's hypotheses, best first. Dropping the future cancels the jobs.
     ///
-    /// The admission covers the jobs until they are all answered, and can then be used for as many again.
-    pub async fn search(&self, jobs: Vec<Job>, admission: &Admission) -> Result<Vec<Vec<Hypothesis>>, EngineError> {
-        debug_assert!(jobs.len() <= admission.lines());
-        let mut found = Vec::with_capacity(jobs.len());
-        for answer in self.queue.push(jobs) {
-            found.push(answer.await.map_err(|_| EngineError::Failed)?);
+    /// The jobs belong to `lines` lines. If fewer were admitted, the jobs are made and queued a portion at a time.
+    pub async fn search<Item: Sync>(
+        &self,
+        (items, lines): (&[Item], usize),
+        job: impl Fn(&Item) -> Job + Sync,
+        admission: &Admission,
+        progress: Progress<'_>,
+    ) -> Result<Vec<Vec<Hypothesis>>, EngineError> {
+        // Two portions are queued at once, so that no worker waits for the end of one.
+        let admitted = admission.0.num_permits();
+        let portions = if lines <= admitted { 1 } else { (2 * lines).div_ceil(admitted.max(1)) };
+        let mut waiting = items.chunks(items.len().div_ceil(portions).max(1));
+        let (mut queued, mut found) = (VecDeque::new(), Vec::with_capacity(items.len()));
+        loop {
+            let room = 2 - queued.len();
+            queued
+                .extend(waiting.by_ref().take(room).map(|portion| self.queue.push(portion.iter().map(&job).collect())));
+            let Some(answers) = queued.pop_front() else { return Ok(found) };
+            for answer in answers {
+                progress(found.len(), items.len());
+                found.push(answer.await.map_err(|_| EngineError::Failed)?);
+            }
         }
-        Ok(found)
     }
 }
 

@@ -105,7 +105,8 @@ impl Queue {
             && let Some(mut request) = state.requests.pop_front()
         {
             let job = &request[0].job;
-            if batch.first().is_some_and(|first| padded_length(&first.job.source) != padded_length(&job.source)) {
+            let kind = |job: &Job| (job.task, padded_length(&job.source));
+            if batch.first().is_some_and(|first| kind(&first.job) != kind(job)) {
                 passed_over.push(request);
                 continue;
             }

@@ -6,16 +6,13 @@ mod sheet;
 use std::collections::HashMap;
 
 use crate::config::Limits;
+use crate::engine::Progress;
 use crate::formats::{FileError, Format, Part, SongFile, SongLine, Verse, Words};
-use crate::song::{
-    Assignment, Line, Options, Prepared, Progress, Readings, Refusal, Searched, SongError, Translation, Translator,
-    Written,
-};
+use crate::refusal::Refusal;
+use crate::song::{Assignment, Line, Options, Prepared, Readings, Searched, SongError, Translation, Written};
+use crate::translator::Translator;
 use crate::{english, wire};
 pub use options::FileOptions;
-
-/// Lines queued at a time. It fills every worker, and leaves most of the queue to other callers.
-const PORTION: usize = 128;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TaskError {
@@ -57,14 +54,13 @@ pub struct Distinct<Stage> {
 }
 
 impl Distinct<Prepared> {
-    /// The file is admitted once, and its lines take turns in that room.
     pub async fn search(
         self,
         translator: &Translator,
         progress: Progress<'_>,
     ) -> Result<Distinct<Searched>, SongError> {
-        let admission = translator.engine.admit(self.lines.searches().min(PORTION).min(translator.limits.lines))?;
-        Ok(Distinct { lines: translator.search(self.lines, &admission, progress).await?, sources: self.sources })
+        let admission = translator.admit_file(self.lines.searches())?;
+        Ok(Distinct { lines: translator.search_song(self.lines, &admission, progress).await?, sources: self.sources })
     }
 }
 
@@ -123,28 +119,14 @@ impl Task {
             return Err(Refusal::invalid("", "the lyrics are not English, so there is nothing to translate"));
         }
         let texts: Vec<String> = distinct.iter().map(|line| line.text.clone()).collect();
-        // A file's lines have no index that the user knows.
-        let by_text = |refusal: Refusal| match refusal
-            .path
-            .strip_prefix("lines[")
-            .and_then(|rest| rest.split(']').next()?.parse::<usize>().ok())
-        {
-            Some(index) => Refusal {
-                path: String::new(),
-                message: format!("in “{:.80}”: {}", texts[index], refusal.message),
-                ..refusal
-            },
-            None => refusal,
-        };
-        Ok(Distinct {
-            lines: translator.prepare(distinct, &rhyming, self.for_lines.clone()).map_err(by_text)?,
-            sources,
-        })
+        let prepared = translator.prepare_song(distinct, &rhyming, self.for_lines.clone());
+        let lines = prepared.map_err(|refusal| refusal.placed(|index| format!("in “{:.80}”", texts[index])))?;
+        Ok(Distinct { lines, sources })
     }
 
     /// Scores each line's Mandarin against its own melody, which a repeat may vary.
     pub fn finish(&self, searched: Distinct<Searched>, translator: &Translator) -> Result<Translations, Refusal> {
-        let distinct = translator.finish(searched.lines);
+        let distinct = translator.finish_song(searched.lines);
         let reset = |((_, _, line), source): ((_, _, &SongLine), Option<usize>)| {
             let translation = source.map(|source| distinct[source].clone());
             translation

@@ -2,10 +2,11 @@ use serde::Deserialize;
 
 use crate::config::Limits;
 use crate::formats::{Format, Layout, Song};
-use crate::song::{Assignment, Glossary, Options, Preset, Refusal, Rhyme, Script, Weights};
+use crate::refusal::Refusal;
+use crate::song::{Assignment, Glossary, Options, Preset, Rhyme, Script, Weights};
 
 /// The same options serve as a query and as flags.
-#[derive(Debug, Clone, Default, Deserialize, utoipa::IntoParams, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, utoipa::IntoParams, clap::Args)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct FileOptions {
@@ -50,7 +51,7 @@ pub struct FileOptions {
     #[arg(long, value_name = "WEIGHT")]
     #[serde(rename = "weights.rest", alias = "rest")]
     pub rest: Option<f32>,
-    /// How many candidates the search keeps for a line; the default is 10
+    /// How many candidates the search keeps for a line; the default is 10, or 5 for subtitles
     #[arg(long)]
     pub beam: Option<usize>,
     /// Further candidates for each line, which the json format gives
@@ -67,6 +68,10 @@ pub struct FileOptions {
     #[arg(long)]
     #[param(inline)]
     pub script: Option<Script>,
+    /// Add what each line's Mandarin says, in English, to the text and json formats
+    #[arg(long)]
+    #[serde(default)]
+    pub gloss: bool,
 }
 
 impl FileOptions {
@@ -84,6 +89,7 @@ impl FileOptions {
             rhyme: self.rhyme.clone().unwrap_or_default(),
             glossary: Glossary::new(terms, limits)?,
             script: self.script.unwrap_or_default(),
+            gloss: self.gloss,
         })
     }
 

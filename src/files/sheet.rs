@@ -16,6 +16,7 @@ pub fn write(song: &Song, outcomes: &[Outcome<'_>], layout: Layout) -> String {
                     translation.best.syllables.iter().map(|syllable| syllable.reading.to_string()).collect();
                 rows.push(translation.best.text.clone());
                 rows.extend(layout.pinyin.then(|| readings.join(" ")));
+                rows.extend(translation.best.gloss.as_ref().map(|gloss| format!("({gloss})")));
             }
             rows.extend((layout.keep_original || translation.is_none()).then(|| line.text.clone()));
         }

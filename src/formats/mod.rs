@@ -9,7 +9,7 @@ mod midi;
 mod musicxml;
 mod song;
 mod syllables;
-mod text;
+pub mod text;
 mod ultrastar;
 mod utau;
 mod voice;

@@ -5,15 +5,24 @@ use std::ops::Range;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-/// Only pieces with a byte past ASCII say anything of the encoding, and the detector is slow on the rest.
 pub fn encoding_of<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
+    detector(pieces).guess(None, Utf8Detection::Allow)
+}
+
+/// The detector takes its expectations from a country's domain, and Singapore's expects both GBK and Big5.
+pub fn chinese_encoding(bytes: &[u8]) -> &'static Encoding {
+    detector(bytes.split(|&byte| byte == b'\n')).guess(Some(b"sg"), Utf8Detection::Allow)
+}
+
+/// Only pieces with a byte past ASCII say anything of the encoding, and the detector is slow on the rest.
+fn detector<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> EncodingDetector {
     const ENOUGH: usize = 2000;
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     for piece in pieces.filter(|piece| !piece.is_ascii()).take(ENOUGH) {
         detector.feed(piece, false);
         detector.feed(b" ", false);
     }
-    detector.guess(None, Utf8Detection::Allow)
+    detector
 }
 
 pub fn decode(bytes: &[u8]) -> String {

@@ -1,4 +1,4 @@
-//! Reads a request's body, within its limits, whatever its Content-Type.
+//! Reads a request's query, and its body, within its limits and whatever its Content-Type.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,11 +7,25 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use futures_util::TryStreamExt;
 use serde::de::DeserializeOwned;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::{ApiError, Code, Service};
-use crate::song::Refusal;
+use crate::refusal::Refusal;
 
-pub struct Body(pub Bytes);
+/// A body up to this size is never refused for lack of room, so that large uploads cannot shut out ordinary requests.
+const SMALL_BYTES: usize = 32 << 10;
+
+pub struct Body {
+    bytes: Bytes,
+    /// Its share of `limits.held_bytes`.
+    _held: OwnedSemaphorePermit,
+}
+
+impl Body {
+    pub fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+}
 
 impl FromRequest<Arc<Service>> for Body {
     type Rejection = ApiError;
@@ -23,13 +37,18 @@ impl FromRequest<Arc<Service>> for Body {
         let within = |bytes| Refusal::unless_within(bytes, limit, "", "bytes in a body", "send less at a time");
         let read = async {
             within(usize::try_from(declared).unwrap_or(usize::MAX))?;
-            let mut body = Vec::new();
+            let crowded = |_| ApiError::new(Code::QueueFull, "too many large bodies are being read; try again shortly");
+            let room = |bytes: usize| service.body_room.clone().try_acquire_many_owned(bytes as u32).map_err(crowded);
+            let (mut body, mut held) = (Vec::new(), room(0)?);
             let broken = |cause| ApiError::new(Code::Unreadable, format!("the body broke off: {cause}"));
             while let Some(chunk) = chunks.try_next().await.map_err(broken)? {
                 within(body.len() + chunk.len())?;
                 body.extend_from_slice(&chunk);
+                if body.len() > SMALL_BYTES {
+                    held.merge(room(body.len() - held.num_permits())?);
+                }
             }
-            Ok::<_, ApiError>(Self(body.into()))
+            Ok::<_, ApiError>(Self { bytes: body.into(), _held: held })
         };
         let slow = |_| ApiError::new(Code::SlowBody, format!("the body did not arrive within {seconds} seconds"));
         let result = tokio::time::timeout(Duration::from_secs_f64(seconds), read).await.map_err(slow)?;
@@ -62,4 +81,11 @@ pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
     })?;
     reader.end().map_err(|cause| unreadable(&cause))?;
     Ok(value)
+}
+
+pub fn parse_query<T: DeserializeOwned>(query: Option<String>) -> Result<T, Refusal> {
+    let query = query.unwrap_or_default();
+    let reader = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    serde_path_to_error::deserialize(reader)
+        .map_err(|error| Refusal::invalid(error.path().to_string().trim_matches('.'), error.inner()))
 }

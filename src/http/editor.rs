@@ -14,16 +14,18 @@ macro_rules! web {
     };
 }
 
-const FILES: [(&str, &str, &str); 13] = [
+const FILES: [(&str, &str, &str); 15] = [
     ("/", "text/html; charset=utf-8", include_str!("../web/index.html")),
     ("/web/twinkle.abc", "text/vnd.abc; charset=utf-8", include_str!("../../examples/twinkle.abc")),
     web!("editor.css", "text/css; charset=utf-8"),
     web!("icon.svg", "image/svg+xml"),
     web!("api.js", SCRIPT),
     web!("card.js", SCRIPT),
+    web!("dialogue.js", SCRIPT),
     web!("dom.js", SCRIPT),
     web!("explain.js", SCRIPT),
     web!("main.js", SCRIPT),
+    web!("notices.js", SCRIPT),
     web!("player.js", SCRIPT),
     web!("store.js", SCRIPT),
     web!("syllables.js", SCRIPT),

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use crate::engine::EngineError;
 use crate::files::TaskError;
 use crate::formats::FileError;
-use crate::song::{Refusal, SongError};
+use crate::refusal::Refusal;
+use crate::song::SongError;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

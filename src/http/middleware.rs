@@ -55,7 +55,7 @@ fn cors(origins: &[String]) -> CorsLayer {
             header::CONTENT_DISPOSITION,
             REQUEST_ID,
             SERVER_TIMING,
-            super::songs::WARNINGS,
+            super::download::WARNINGS,
         ])
         .max_age(Duration::from_secs(3600))
 }

@@ -15,12 +15,12 @@ use tokio::task::JoinSet;
 
 use super::{Service, router};
 use crate::config::Config;
-use crate::song::Translator;
+use crate::translator::Translator;
 
 /// This is `axum::serve` with a time-out for slow headers, which that lacks.
 pub async fn serve(mut listener: TcpListener, translator: Translator, config: Config, stop: impl Future<Output = ()>) {
     let timeouts = config.timeouts;
-    let service = Arc::new(Service { translator, config, stopping: false.into() });
+    let service = Arc::new(Service::new(translator, config));
     let routes = TowerToHyperService::new(router(service.clone()));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(Duration::from_secs_f64(timeouts.header_seconds));

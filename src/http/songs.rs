@@ -3,27 +3,18 @@
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, RawQuery, Request, State};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
 use utoipa::ToSchema;
 
-use super::body::{Body, parse_json};
-use super::spec::Failures;
-use super::{ApiError, Code, Shared, off_runtime};
+use super::body::{Body, parse_json, parse_query};
+use super::download::download;
+use super::spec::{Failures, FileBytes};
+use super::{ApiError, Code, Shared, off_runtime, read_file};
 use crate::files::{FileOptions, Output, Task};
 use crate::formats::Format;
-use crate::song::Refusal;
+use crate::refusal::Refusal;
 use crate::wire::{ChosenWords, SongAnswer};
-
-pub const WARNINGS: HeaderName = HeaderName::from_static("cantabile-warnings");
-/// Proxies refuse long headers.
-const LONGEST_WARNINGS: usize = 2000;
-
-/// A song file: MusicXML, MIDI, ABC, UltraStar, USTX or UST.
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-#[expect(dead_code, reason = "it only describes the body")]
-struct SongBytes(Vec<u8>);
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes the form")]
@@ -34,22 +25,15 @@ struct WriteForm {
     lines: String,
 }
 
-fn parse_query(query: Option<String>) -> Result<FileOptions, Refusal> {
-    let query = query.unwrap_or_default();
-    let reader = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
-    serde_path_to_error::deserialize(reader)
-        .map_err(|error| Refusal::invalid(error.path().to_string().trim_matches('.'), error.inner()))
-}
-
 /// Read a song file
 ///
-/// The format comes from the content. The lines are ready for `/translate`.
+/// Takes MusicXML, MIDI, ABC, UltraStar, USTX or UST, and tells which from the content. The lines are ready for `/translate`.
 #[utoipa::path(post, path = "/songs/read", params(FileOptions), security((), ("key" = [])),
-    request_body(content = inline(SongBytes), content_type = "application/octet-stream"),
+    request_body(content = inline(FileBytes), content_type = "application/octet-stream"),
     responses((status = 200, description = "The sung parts", body = SongAnswer), Failures))]
-pub async fn read(State(service): Shared, RawQuery(query): RawQuery, Body(body): Body) -> Result<Response, ApiError> {
-    off_runtime(&service, move |service| {
-        let task = Task::open(&body, parse_query(query)?, &service.config.limits)?;
+pub async fn read(State(service): Shared, RawQuery(query): RawQuery, body: Body) -> Result<Response, ApiError> {
+    read_file(&service, move |service| {
+        let task = Task::open(body.bytes(), parse_query(query)?, &service.config.limits)?;
         Ok(Json(SongAnswer::new(&task.file, None, &mut std::iter::empty())).into_response())
     })
     .await
@@ -59,15 +43,11 @@ pub async fn read(State(service): Shared, RawQuery(query): RawQuery, Body(body):
 ///
 /// Answers the same file with Mandarin on its notes. The header `Cantabile-Warnings` holds any warnings, as a JSON list.
 #[utoipa::path(post, path = "/songs/translate", operation_id = "translate_file", params(FileOptions), security((), ("key" = [])),
-    request_body(content = inline(SongBytes), content_type = "application/octet-stream"),
-    responses((status = 200, description = "The translated file", body = inline(SongBytes), content_type = "*/*"), Failures))]
-pub async fn translate(
-    State(service): Shared,
-    RawQuery(query): RawQuery,
-    Body(body): Body,
-) -> Result<Response, ApiError> {
-    let (task, distinct) = off_runtime(&service, move |service| {
-        let task = Task::open(&body, parse_query(query)?, &service.config.limits)?;
+    request_body(content = inline(FileBytes), content_type = "application/octet-stream"),
+    responses((status = 200, description = "The translated file", body = inline(FileBytes), content_type = "*/*"), Failures))]
+pub async fn translate(State(service): Shared, RawQuery(query): RawQuery, body: Body) -> Result<Response, ApiError> {
+    let (task, distinct) = read_file(&service, move |service| {
+        let task = Task::open(body.bytes(), parse_query(query)?, &service.config.limits)?;
         let distinct = task.prepare(&service.translator)?;
         Ok((task, distinct))
     })
@@ -75,7 +55,7 @@ pub async fn translate(
     let found = distinct.search(&service.translator, &|_, _| ()).await?;
     off_runtime(&service, move |service| {
         let translations = task.finish(found, &service.translator)?;
-        Ok(task.write(&translations, Some(&service.translator.model.name))?.into_response())
+        Ok(task.write(&translations, Some(&service.translator.song.name))?.into_response())
     })
     .await
 }
@@ -83,15 +63,15 @@ pub async fn translate(
 /// Put your own words into a song file
 #[utoipa::path(post, path = "/songs/write", params(FileOptions), security((), ("key" = [])),
     request_body(content = inline(WriteForm), content_type = "multipart/form-data"),
-    responses((status = 200, description = "The file with those words", body = inline(SongBytes), content_type = "*/*"), Failures))]
+    responses((status = 200, description = "The file with those words", body = inline(FileBytes), content_type = "*/*"), Failures))]
 pub async fn write(
     State(service): Shared,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
-    Body(body): Body,
+    body: Body,
 ) -> Result<Response, ApiError> {
-    let [file, lines] = form_fields(headers, body, ["file", "lines"]).await?;
-    off_runtime(&service, move |service| {
+    let [file, lines] = form_fields(headers, body.bytes().clone(), ["file", "lines"]).await?;
+    read_file(&service, move |service| {
         let limits = &service.config.limits;
         let task = Task::open(&file, parse_query(query)?, limits)?;
         let translations = task.accept(parse_json::<ChosenWords>(&lines)?.into_lines()?, limits)?;
@@ -143,33 +123,6 @@ impl IntoResponse for Output {
             Format::Ultrastar | Format::Ust | Format::Text => "text/plain; charset=utf-8",
             Format::Json => "application/json",
         };
-        let download = format!("attachment; filename=\"song.zh.{}\"", self.format.extensions()[0]);
-        let headers = [
-            (header::CONTENT_TYPE, content_type),
-            (header::CONTENT_DISPOSITION, &download),
-            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        ];
-        let mut response = (headers, self.bytes).into_response();
-        response.headers_mut().extend(warnings_header(&self.warnings).map(|value| (WARNINGS, value)));
-        response
+        download(self.bytes, content_type, &format!("song.zh.{}", self.format.extensions()[0]), &self.warnings)
     }
-}
-
-/// Warnings quote the user's text, so all but plain ASCII is escaped.
-fn warnings_header(warnings: &[String]) -> Option<HeaderValue> {
-    let escape = |unit: u16| match u8::try_from(unit) {
-        Ok(byte @ b' '..=b'~') if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    let (mut items, mut length) = (Vec::new(), 0);
-    for (index, warning) in warnings.iter().enumerate() {
-        let item: String = warning.encode_utf16().map(escape).collect();
-        length += item.len();
-        if length > LONGEST_WARNINGS {
-            items.push(format!("{} more warnings, which /songs/read lists", warnings.len() - index));
-            break;
-        }
-        items.push(item);
-    }
-    (!items.is_empty()).then(|| HeaderValue::try_from(format!("[\"{}\"]", items.join("\",\""))).ok())?
 }

@@ -1,14 +1,16 @@
-//! The OpenAPI document, generated from the routes and their types.
+//! The OpenAPI document, generated from the routes and their types, and the page that shows it.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
 use axum::http::header;
-use axum::response::IntoResponse;
+use axum::response::{Html, IntoResponse};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{IntoResponses, OpenApi};
+use utoipa::{IntoResponses, OpenApi, ToSchema};
 
 use super::error::ErrorBody;
-use super::{lines, songs, status};
+use super::{ApiError, Code, lines, songs, status, subtitles};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -19,6 +21,7 @@ use super::{lines, songs, status};
         songs::read,
         songs::translate,
         songs::write,
+        subtitles::translate,
         status::health,
         status::ready,
         status::info,
@@ -27,6 +30,12 @@ use super::{lines, songs, status};
     )
 )]
 struct Api;
+
+/// A file, as it is on disk.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub struct FileBytes(Vec<u8>);
 
 /// What any route that does work may answer.
 #[derive(IntoResponses)]
@@ -75,4 +84,19 @@ pub fn openapi_yaml() -> &'static str {
 #[utoipa::path(get, path = "/openapi.yaml", operation_id = "openapi", responses((status = 200, description = "OpenAPI 3.1", content_type = "application/yaml")))]
 pub async fn serve() -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml())
+}
+
+pub async fn page() -> impl IntoResponse {
+    // Swagger UI styles its elements inline, and draws with data URLs.
+    let policy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
+    ([(header::CONTENT_SECURITY_POLICY, policy)], Html(include_str!("../web/docs.html")))
+}
+
+/// Swagger UI's own files, which are built in.
+pub async fn page_file(name: Result<Path<String>, PathRejection>) -> Result<impl IntoResponse, ApiError> {
+    let config = utoipa_swagger_ui::Config::from("openapi.yaml").use_base_layout().validator_url("none");
+    let name = name.ok().filter(|name| name.ends_with(".js") || name.ends_with(".css"));
+    let file = name.and_then(|name| utoipa_swagger_ui::serve(&name, Arc::new(config)).ok()?);
+    let file = file.ok_or_else(|| ApiError::new(Code::NotFound, "there is no such file; the reference is at /docs"))?;
+    Ok(([(header::CONTENT_TYPE, file.content_type)], file.bytes))
 }

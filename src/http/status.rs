@@ -10,10 +10,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::error::ErrorBody;
-use super::{ApiError, Shared};
+use super::{ApiError, Service, Shared};
 use crate::config::Limits;
 use crate::engine::EngineError;
-use crate::model::{Device, Shape};
+use crate::model::{Device, Model, Shape};
 
 #[derive(Serialize, ToSchema)]
 pub struct Status {
@@ -32,6 +32,7 @@ pub struct Info {
 #[derive(Serialize, ToSchema)]
 struct Models {
     song: ModelInfo,
+    dialogue: ModelInfo,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -59,16 +60,17 @@ pub async fn ready(State(service): Shared) -> Result<Json<Status>, ApiError> {
     Ok(Json(Status { status: "ready" }))
 }
 
-/// The version, device, limits and model
+/// The version, device, limits and models
 #[utoipa::path(get, path = "/info", responses((status = 200, description = "What is running", body = Info)))]
 pub async fn info(State(service): Shared) -> Json<Info> {
-    let (config, model) = (&service.config, &service.translator.model);
+    let Service { config, translator, .. } = &*service;
+    let about = |model: &Model| ModelInfo { name: model.name.clone(), shape: model.shape };
     Json(Info {
         version: env!("CARGO_PKG_VERSION"),
         device: config.device,
         workers: config.workers(),
         limits: config.limits,
-        models: Models { song: ModelInfo { name: model.name.clone(), shape: model.shape } },
+        models: Models { song: about(&translator.song), dialogue: about(&translator.dialogue) },
     })
 }
 

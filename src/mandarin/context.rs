@@ -5,7 +5,7 @@ use jieba_rs::Token;
 use super::dictionary::{has_phrase, is_listed};
 use super::{Reading, Syllable, Tone};
 
-const BEFORE_GROUND: &str = "的在片块和与这那天到满一有是了";
+const BEFORE_GROUND: &str = "的在片块和与这那天到满一有是了之等";
 const BEFORE_MUST: &str = "我你他她们就都还也总可又只";
 const DIGITS: &str = "〇零一二三四五六七八九十";
 /// After these in a word, 一 is the number one or a rank, and keeps its tone.
@@ -41,7 +41,9 @@ fn particle(clause: &[Syllable], at: usize, word: &Token<'_>) -> Option<&'static
             let ends_adverb = free || (last && word.end - word.start > 2);
             (ends_adverb && followed && at >= 2 && !BEFORE_GROUND.contains(previous)).then_some("de")
         }
-        _ if free && followed && BEFORE_MUST.contains(previous) => Some("dei3"),
+        _ if free && followed && BEFORE_MUST.contains(previous) => {
+            Some(if clause[at + 1].character == '了' { "de2" } else { "dei3" })
+        }
         _ => (free || !(first || last)).then_some("de"),
     }
 }

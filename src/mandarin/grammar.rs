@@ -85,13 +85,18 @@ const RULES: [(char, &str, &str, &str); 74] = [
     ('汗', "·", "国", "han2"),
 ];
 
+pub(super) fn covers(character: char) -> bool {
+    character == '为' || RULES.iter().any(|rule| rule.0 == character)
+}
+
 /// `before` and `after` are the text on either side, as far as the clause's first and last Han characters and one more.
 pub(super) fn reading(character: char, before: &str, after: &str) -> Option<&'static str> {
     let as_class = |neighbour: char| if neighbour.is_ascii_digit() { '0' } else { neighbour };
     let (previous, next) = (before.chars().next_back().map(as_class), after.chars().next().map(as_class));
     let is_among = |neighbour: Option<char>, class: &str| neighbour.is_some_and(|neighbour| class.contains(neighbour));
     if character == '为' {
-        let is_for = is_among(next, PERSONS) || is_among(previous, PERSONS) || is_among(next, "了此什何啥爱");
+        let is_for = is_among(next, PERSONS) || is_among(previous, PERSONS) || is_among(next, "了此什何啥爱自");
+        let is_for = is_for || previous == Some('只') || after.contains('而') || after.contains("干杯");
         return (!is_for && means_to_be(before, after)).then_some("wei2");
     }
     let applies = |rule: &&(char, &str, &str, &str)| {

@@ -72,12 +72,14 @@ fn read_words(words: &[Token<'_>], text: &str, mut at: usize, syllables: &mut Ve
         let length: usize = run.iter().map(|word| word.word.len()).sum();
         dictionary::read_word(&text[at..at + length], syllables);
         for word in run {
-            let (before, after) = (&text[..at], &text[at + word.word.len()..]);
-            let syllable = &mut syllables[start + word.start];
-            syllable.starts_word = true;
-            if let Some(reading) = is_lone(word).then(|| grammar::reading(syllable.character, before, after)).flatten()
-            {
-                syllable.reading = Reading::numbered(reading);
+            syllables[start + word.start].starts_word = true;
+            let loose = (word.word.char_indices().zip(start + word.start..))
+                .filter(|((_, character), _)| grammar::covers(*character));
+            for ((offset, character), index) in loose.filter(|_| !dictionary::is_listed(word.word)) {
+                let (before, after) = (&text[..at + offset], &text[at + offset + character.len_utf8()..]);
+                if let Some(reading) = grammar::reading(character, before, after) {
+                    syllables[index].reading = Reading::numbered(reading);
+                }
             }
             at += word.word.len();
         }
@@ -126,6 +128,8 @@ mod tests {
         assert_read(&[
             ("为你唱", "wèi nǐ chàng"),
             ("钟声为自由敲响", "zhōng shēng wèi zì yóu qiāo xiǎng"),
+            ("只为一个人", "zhǐ wèi yí gè rén"),
+            ("他得了奖", "tā dé le jiǎng"),
             ("以梦为马", "yǐ mèng wéi mǎ"),
             ("总数为12", "zǒng shù wéi"),
             ("3只鸟", "zhī niǎo"),

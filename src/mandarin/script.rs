@@ -24,8 +24,8 @@ pub fn to_simplified(text: &str) -> String {
     if !text.contains('著') {
         return simplified;
     }
-    // Only Taiwan's table knows where 著 is 着, but it would turn a simplified 么 into 幺.
-    let from_taiwan = FROM_TAIWAN.convert(text);
+    // Only Taiwan's table knows where 著 is 着. It knows 显著 only in traditional characters, and would turn 么 into 幺.
+    let from_taiwan = FROM_TAIWAN.convert(&to_traditional(&simplified));
     simplified
         .chars()
         .zip(from_taiwan.chars())
@@ -41,5 +41,6 @@ mod tests {
     fn a_line_is_converted_by_its_words() {
         assert_eq!(to_traditional("白发的王后走了千里"), "白髮的王后走了千里");
         assert_eq!(to_simplified("看著著名的白髮，为什么"), "看着著名的白发，为什么");
+        assert_eq!(to_simplified("显著"), "显著");
     }
 }

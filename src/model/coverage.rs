@@ -1,52 +1,62 @@
-//! Keeps a line from spending its few syllables on some English words and dropping the others.
+//! How much of a source some written tokens translate, by the lexicon.
 
-use crate::model::Lexicon;
+use super::Lexicon;
 use crate::search::Token;
 
-/// What a character costs, in nats, if it translates nothing new.
-const IDLE: f32 = 1.5;
-
 struct Link {
-    character: Token,
-    /// The English token's place in the line.
-    english: usize,
+    target: Token,
+    /// The source token's place in the line.
+    place: usize,
     /// From 0 to 1. It is the root of a probability, so that a rarer translation still covers much of its word.
     strength: f32,
 }
 
-pub(super) struct Coverage {
+pub struct Coverage {
     links: Vec<Link>,
-    english_tokens: usize,
+    places: usize,
 }
 
 impl Coverage {
     pub fn new(source: &[Token], lexicon: &Lexicon) -> Self {
-        let glosses = source
-            .iter()
-            .enumerate()
-            .flat_map(|(at, &token)| lexicon.glosses(token).iter().map(move |gloss| (at, gloss)));
-        let mut links: Vec<Link> = glosses
-            .map(|(english, gloss)| Link {
-                character: gloss.character,
-                english,
+        let mut links = Vec::new();
+        for (place, &token) in source.iter().enumerate() {
+            links.extend(lexicon.glosses(token).iter().map(|gloss| Link {
+                target: gloss.target,
+                place,
                 strength: gloss.probability.min(1.0).sqrt(),
-            })
-            .collect();
-        links.sort_by_key(|link| link.character);
-        Self { links, english_tokens: source.len() }
+            }));
+        }
+        links.sort_by_key(|link| link.target);
+        Self { links, places: source.len() }
     }
 
-    /// Each character is credited with the English token that it adds most to.
-    pub fn cost(&self, tokens: &[Token]) -> f32 {
-        let mut covered = vec![0.0; self.english_tokens];
-        for &token in tokens {
-            let links = self.links[self.links.partition_point(|link| link.character < token)..].iter();
-            let gain = |link: &Link| link.strength - covered[link.english];
-            let best = links.take_while(|link| link.character == token).max_by(|a, b| gain(a).total_cmp(&gain(b)));
+    /// Each written token is credited with the source token that it adds most to.
+    fn by_place(&self, written: &[Token]) -> Vec<f32> {
+        let mut covered = vec![0.0; self.places];
+        for &token in written {
+            let links = self.links[self.links.partition_point(|link| link.target < token)..].iter();
+            let gain = |link: &Link| link.strength - covered[link.place];
+            let best = links.take_while(|link| link.target == token).max_by(|a, b| gain(a).total_cmp(&gain(b)));
             if let Some(link) = best {
-                covered[link.english] = link.strength.max(covered[link.english]);
+                covered[link.place] = link.strength.max(covered[link.place]);
             }
         }
-        IDLE * (tokens.len() as f32 - covered.iter().sum::<f32>())
+        covered
+    }
+
+    /// In source tokens.
+    pub fn covered(&self, written: &[Token]) -> f32 {
+        self.by_place(written).iter().sum()
+    }
+
+    /// In source tokens, of those whose translation the lexicon is sure of. A particle has none, and is not missed.
+    pub fn missing(&self, written: &[Token]) -> f32 {
+        let mut strongest = vec![0.0; self.places];
+        self.links.iter().for_each(|link| strongest[link.place] = link.strength.max(strongest[link.place]));
+        let (sure, enough) = (crate::knob("SURE", 0.5), crate::knob("ENOUGH", 0.2));
+        let missed = |(strongest, covered): (f32, f32)| {
+            (strongest - sure).max(0.0) / (1.0 - sure) * (1.0 - covered / enough).max(0.0)
+        };
+        strongest.into_iter().zip(self.by_place(written)).map(missed).sum()
     }
 }

@@ -6,24 +6,25 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Device, ModelError};
+use crate::engine::Task;
 
 const MANIFEST: &str = "manifest.json";
 const FORMAT_VERSION: u32 = 1;
 
+type BuiltIn = &'static [(&'static str, &'static [u8])];
+
 macro_rules! built_in {
-    ($($file:literal),*) => { &[$(($file, include_bytes!(concat!("../../onnx/models/song/", $file)))),*] };
+    ($task:literal, $targets:literal) => {
+        built_in!($task; $targets, "manifest.json", "weights.safetensors", "tokenizer.json",
+            "encoder.int8.onnx", "decoder.int8.onnx", "encoder.float16.onnx", "decoder.float16.onnx")
+    };
+    ($task:literal; $($file:literal),*) => {
+        &[$(($file, include_bytes!(concat!("../../onnx/models/", $task, "/", $file)))),*]
+    };
 }
 
-static BUILT_IN: &[(&str, &[u8])] = built_in![
-    "manifest.json",
-    "weights.safetensors",
-    "tokenizer.json",
-    "characters.txt",
-    "encoder.int8.onnx",
-    "decoder.int8.onnx",
-    "encoder.float16.onnx",
-    "decoder.float16.onnx"
-];
+static SONG: BuiltIn = built_in!("song", "characters.txt");
+static DIALOGUE: BuiltIn = built_in!("dialogue", "pieces.txt");
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Shape {
@@ -34,14 +35,16 @@ pub struct Shape {
     pub feed_forward: usize,
     pub source_vocabulary: usize,
     pub target_vocabulary: usize,
-    /// The most tokens that an English line may have.
+    /// The most tokens that a source may have.
     pub source_positions: usize,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Manifest {
     pub name: String,
-    task: String,
+    pub task: Task,
+    /// How a dialogue model was trained to read earlier turns.
+    pub context: Option<String>,
     pub shape: Shape,
     pub files: Files,
 }
@@ -50,7 +53,8 @@ pub(super) struct Manifest {
 pub(super) struct Files {
     pub weights: String,
     pub tokenizer: String,
-    pub characters: String,
+    #[serde(alias = "characters", alias = "pieces")]
+    pub targets: String,
     cpu: Graphs,
     cuda: Option<Graphs>,
 }
@@ -61,48 +65,67 @@ pub(super) struct Graphs {
     pub decoder: String,
 }
 
+enum Place {
+    BuiltIn(BuiltIn),
+    Directory(PathBuf),
+}
+
+impl Place {
+    fn bytes(&self, file: &str) -> Result<Cow<'static, [u8]>, ModelError> {
+        match self {
+            Self::BuiltIn(files) => {
+                let found = files.iter().find(|(name, _)| *name == file);
+                found
+                    .map(|(_, bytes)| Cow::Borrowed(*bytes))
+                    .ok_or_else(|| ModelError::invalid(file, "it is not built in"))
+            }
+            Self::Directory(directory) => {
+                let path = directory.join(file);
+                std::fs::read(&path).map(Cow::Owned).map_err(|cause| ModelError::Unreadable { path, cause })
+            }
+        }
+    }
+
+    fn text(&self, file: &str) -> Result<String, ModelError> {
+        Ok(encoding_rs::UTF_8.decode(&self.bytes(file)?).0.into_owned())
+    }
+}
+
 pub(super) struct Folder {
-    directory: Option<PathBuf>,
+    place: Place,
     pub manifest: Manifest,
 }
 
-fn read(directory: Option<&Path>, file: &str) -> Result<Cow<'static, [u8]>, ModelError> {
-    let Some(directory) = directory else {
-        let found = BUILT_IN.iter().find(|(name, _)| *name == file);
-        return found
-            .map(|(_, bytes)| Cow::Borrowed(*bytes))
-            .ok_or_else(|| ModelError::invalid(file, "it is not built in"));
-    };
-    let path = directory.join(file);
-    std::fs::read(&path).map(Cow::Owned).map_err(|cause| ModelError::Unreadable { path, cause })
-}
-
-fn read_text(directory: Option<&Path>, file: &str) -> Result<String, ModelError> {
-    Ok(encoding_rs::UTF_8.decode(&read(directory, file)?).0.into_owned())
-}
-
 impl Folder {
-    pub fn open(directory: Option<&Path>) -> Result<Self, ModelError> {
+    pub fn open(task: Task, directory: Option<&Path>) -> Result<Self, ModelError> {
+        let place = match (directory, task) {
+            (Some(directory), _) => Place::Directory(directory.to_owned()),
+            (None, Task::Song) => Place::BuiltIn(SONG),
+            (None, Task::Dialogue) => Place::BuiltIn(DIALOGUE),
+        };
         let invalid = |cause| ModelError::invalid(MANIFEST, cause);
-        let fields: serde_json::Value = serde_json::from_str(&read_text(directory, MANIFEST)?).map_err(invalid)?;
+        let fields: serde_json::Value = serde_json::from_str(&place.text(MANIFEST)?).map_err(invalid)?;
         let version = &fields["format_version"];
         if *version != FORMAT_VERSION {
             let cause = format!("its format_version is {version}, and this release reads {FORMAT_VERSION}");
             return Err(ModelError::invalid(MANIFEST, cause));
         }
         let manifest = Manifest::deserialize(fields).map_err(invalid)?;
-        if manifest.task != "song" {
-            return Err(ModelError::invalid(MANIFEST, format!("its task is {:?}, not \"song\"", manifest.task)));
+        if manifest.task != task {
+            return Err(ModelError::invalid(
+                MANIFEST,
+                format!("its task is {:?}, not {:?}", manifest.task.name(), task.name()),
+            ));
         }
-        Ok(Self { directory: directory.map(Path::to_owned), manifest })
+        Ok(Self { place, manifest })
     }
 
     pub fn bytes(&self, file: &str) -> Result<Cow<'static, [u8]>, ModelError> {
-        read(self.directory.as_deref(), file)
+        self.place.bytes(file)
     }
 
     pub fn text(&self, file: &str) -> Result<String, ModelError> {
-        read_text(self.directory.as_deref(), file)
+        self.place.text(file)
     }
 
     pub fn graphs(&self, device: Device) -> Result<&Graphs, ModelError> {

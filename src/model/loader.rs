@@ -22,13 +22,18 @@ impl Loader {
         let file = &model.folder.manifest.files.weights;
         let stored = SafeTensors::deserialize(&model.weights).map_err(|cause| ModelError::invalid(file, cause))?;
         let mut matrices = Vec::new();
-        for (name, matrix) in
-            stored.iter().filter(|(_, matrix)| matrix.dtype() == Dtype::I8 && runtime.device == Device::Cpu)
-        {
-            let values: Vec<i8> = matrix.data().iter().map(|byte| byte.cast_signed()).collect();
-            let tensor =
-                Tensor::from_array((matrix.shape(), values)).map_err(|cause| ModelError::invalid(file, cause))?;
-            matrices.push((name.to_owned(), Arc::new(tensor.into_dyn())));
+        for (name, matrix) in stored.iter().filter(|_| runtime.device == Device::Cpu) {
+            let (shape, bytes) = (matrix.shape(), matrix.data());
+            let tensor = match matrix.dtype() {
+                Dtype::I8 => Tensor::from_array((shape, Vec::from_iter(bytes.iter().map(|byte| byte.cast_signed()))))
+                    .map(Tensor::into_dyn),
+                Dtype::F32 if shape.len() == 2 => {
+                    let values = bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value));
+                    Tensor::from_array((shape, Vec::from_iter(values))).map(Tensor::into_dyn)
+                }
+                _ => continue,
+            };
+            matrices.push((name.to_owned(), Arc::new(tensor.map_err(|cause| ModelError::invalid(file, cause))?)));
         }
         Ok(Self { model, runtime, matrices, packed: PrepackedWeights::new() })
     }

@@ -1,5 +1,6 @@
 //! A model folder, its vocabularies, and the ONNX Runtime sessions that run it.
 
+mod coverage;
 mod folder;
 mod lexicon;
 mod loader;
@@ -13,13 +14,16 @@ use std::sync::Arc;
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
+pub use coverage::Coverage;
 use folder::Folder;
 pub use folder::Shape;
 pub use lexicon::Lexicon;
 pub use loader::Loader;
 pub use runtime::Runtime;
 pub use sessions::Sessions;
-pub use vocabulary::Vocabulary;
+pub use vocabulary::{END, Vocabulary};
+
+use crate::engine::Task;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -54,14 +58,18 @@ pub struct Model {
 }
 
 impl Model {
-    /// The song model in `directory`, or else the one that is built in.
-    pub fn song(directory: Option<&Path>) -> Result<Arc<Self>, ModelError> {
-        let folder = Folder::open(directory)?;
+    /// The model in `directory`, or else the one that is built in.
+    pub fn open(task: Task, directory: Option<&Path>) -> Result<Arc<Self>, ModelError> {
+        let folder = Folder::open(task, directory)?;
         let (name, shape) = (folder.manifest.name.clone(), folder.manifest.shape);
         let weights_file = &folder.manifest.files.weights;
         let weights: Arc<[u8]> = folder.bytes(weights_file)?.into();
         let stored = SafeTensors::deserialize(&weights).map_err(|cause| ModelError::invalid(weights_file, cause))?;
         let lexicon = Lexicon::read(&stored).unwrap_or_default();
         Ok(Arc::new(Self { name, shape, vocabulary: Vocabulary::read(&folder)?, lexicon, weights, folder }))
+    }
+
+    pub fn reads_context(&self) -> bool {
+        self.folder.manifest.context.as_ref().is_some_and(|context| context != "none")
     }
 }

@@ -5,9 +5,11 @@ use ort::session::{IoBinding, Session};
 use ort::value::{DynTensor, DynValue, Tensor, ValueType};
 
 use super::Device;
-use crate::search::{Decoder, DecoderError, Step};
+use crate::search::{Decoder, DecoderError, Forecast, Rows, Step};
 
 const PROBABILITIES: &str = "probabilities";
+const LIKELIEST: &str = "likeliest.probabilities";
+const TOKENS: &str = "likeliest.tokens";
 
 pub struct Sessions {
     encoder: Session,
@@ -18,7 +20,9 @@ pub struct Sessions {
     device: MemoryInfo<'static>,
     host: MemoryInfo<'static>,
     vocabulary: usize,
-    probabilities: Option<DynValue>,
+    gives_likeliest: bool,
+    /// The last step's outputs, of the three above.
+    fetched: [Option<DynValue>; 3],
 }
 
 /// A decoder output that is fed back in at the next step.
@@ -41,10 +45,10 @@ impl Sessions {
             if let (Some(name), ValueType::Tensor { ty, shape, .. }) =
                 (input.name().strip_prefix("past."), input.dtype())
             {
-                let &[_, heads, _, head_width] = &shape[..] else {
-                    return Err(ort::Error::new(format!("past.{name} must have four dimensions")));
+                let &[_, ref between @ .., _, width] = &shape[..] else {
+                    return Err(ort::Error::new(format!("past.{name} must have three dimensions or more")));
                 };
-                let empty = DynTensor::new(&Allocator::default(), *ty, [1, heads, 0, head_width])?;
+                let empty = DynTensor::new(&Allocator::default(), *ty, [&[1], between, &[0, width]].concat())?;
                 caches.push(Cache { past: format!("past.{name}"), present: format!("present.{name}"), empty });
             }
         }
@@ -54,11 +58,12 @@ impl Sessions {
             decoding: decoder.create_binding()?,
             device: memory(if device == Device::Cuda { AllocationDevice::CUDA } else { AllocationDevice::CPU })?,
             host: memory(AllocationDevice::CPU)?,
+            gives_likeliest: decoder.outputs().iter().any(|output| output.name() == LIKELIEST),
             encoder,
             decoder,
             caches,
             vocabulary,
-            probabilities: None,
+            fetched: [None, None, None],
         })
     }
 }
@@ -89,38 +94,55 @@ impl Decoder for Sessions {
         Ok(())
     }
 
-    fn step(&mut self, step: &Step) -> Result<&[f32], DecoderError> {
-        let lines = step.lines.len();
+    fn step(&mut self, step: &Step) -> Result<Forecast<'_>, DecoderError> {
+        let (lines, rows) = (step.lines.len(), step.parents.len());
         bind_ids(&mut self.decoding, "tokens", &[lines, step.tokens.len() / lines], &step.tokens)?;
-        for (name, ids) in [
+        let inputs = [
             ("parents", &step.parents),
             ("lines", &step.lines),
             ("position", &step.position),
             ("remaining", &step.remaining),
             ("until_rest", &step.until_rest),
-        ] {
-            bind_ids(&mut self.decoding, name, &[ids.len()], ids)?;
+        ];
+        for (name, ids) in inputs {
+            if self.decoder.inputs().iter().any(|input| input.name() == name) {
+                bind_ids(&mut self.decoding, name, &[ids.len()], ids)?;
+            }
         }
-        self.probabilities = None;
-        self.decoding.bind_output_to_device(PROBABILITIES, &self.host)?;
+        let is_whole_wanted = step.needs_every_token || !self.gives_likeliest;
+        let wanted =
+            [(PROBABILITIES, is_whole_wanted), (LIKELIEST, self.gives_likeliest), (TOKENS, self.gives_likeliest)];
+        self.fetched = [None, None, None];
+        self.decoding.clear_outputs();
+        for (name, _) in wanted.iter().filter(|(_, is_wanted)| *is_wanted) {
+            self.decoding.bind_output_to_device(*name, &self.host)?;
+        }
         for cache in &self.caches {
             self.decoding.bind_output_to_device(&cache.present, &self.device)?;
         }
         let mut outputs = self.decoder.run_binding(&self.decoding)?;
-        let mut take = |name: &str| outputs.remove(name).ok_or_else(|| missing(name));
-        let probabilities = self.probabilities.insert(take(PROBABILITIES)?);
-        let presents = self.caches.iter().map(|cache| take(&cache.present)).collect::<Result<Vec<_>, _>>()?;
+        self.fetched = wanted.map(|(name, _)| outputs.remove(name));
+        let present = |cache: &Cache| outputs.remove(&cache.present).ok_or_else(|| missing(&cache.present));
+        let presents = self.caches.iter().map(present).collect::<Result<Vec<_>, _>>()?;
         drop(outputs);
         for (cache, present) in self.caches.iter().zip(&presents) {
             self.decoding.bind_input(&cache.past, present)?;
         }
-        let (shape, values) = probabilities.try_extract_tensor::<f32>()?;
-        if values.len() != step.parents.len() * self.vocabulary {
+
+        let [whole, likeliest, tokens] = self.fetched.each_ref().map(Option::as_ref);
+        let whole = whole.map(|whole| read_rows(whole, None, rows)).transpose()?;
+        if let Some(Rows { columns, .. }) = whole.filter(|whole| whole.columns != self.vocabulary) {
             return Err(DecoderError(format!(
-                "the decoder gave {shape} probabilities for {} characters",
+                "the decoder gave {columns} probabilities for {} tokens",
                 self.vocabulary
             )));
         }
-        Ok(values)
+        Ok(Forecast { whole, likeliest: likeliest.map(|likeliest| read_rows(likeliest, tokens, rows)).transpose()? })
     }
+}
+
+fn read_rows<'a>(values: &'a DynValue, tokens: Option<&'a DynValue>, rows: usize) -> ort::Result<Rows<'a>> {
+    let probabilities = values.try_extract_tensor()?.1;
+    let tokens = tokens.map(|tokens| tokens.try_extract_tensor()).transpose()?.map(|(_, tokens)| tokens);
+    Ok(Rows { probabilities, tokens, columns: probabilities.len() / rows })
 }

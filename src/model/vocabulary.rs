@@ -4,16 +4,21 @@ use tokenizers::{EncodeOptions, Tokenizer};
 
 use super::ModelError;
 use super::folder::Folder;
+use crate::engine::Task;
 use crate::search::Token;
 
 /// Stands for a character that the model cannot write itself.
 const UNKNOWN: Token = 1;
 
+/// The target that ends a sentence of dialogue.
+pub const END: &str = "</s>";
+
 pub struct Vocabulary {
     tokenizer: Tokenizer,
-    /// `None` for the model's control tokens.
+    targets: Vec<String>,
+    by_spelling: HashMap<String, Token>,
+    /// For each target that is one character.
     characters: Vec<Option<char>>,
-    tokens: HashMap<char, Token>,
 }
 
 impl Vocabulary {
@@ -21,11 +26,11 @@ impl Vocabulary {
         let (files, shape) = (&folder.manifest.files, &folder.manifest.shape);
         let tokenizer = tokenizers::from_str(&folder.text(&files.tokenizer)?)
             .map_err(|cause| ModelError::invalid(&files.tokenizer, cause))?;
-        let characters: Vec<_> =
-            folder.text(&files.characters)?.split_whitespace().map(|row| row.parse().ok()).collect();
+        let targets: Vec<_> = folder.text(&files.targets)?.split_ascii_whitespace().map(str::to_owned).collect();
+        let characters: Vec<_> = targets.iter().map(|target| target.parse().ok()).collect();
         for (file, found, expected) in [
             (&files.tokenizer, tokenizer.get_vocab_size(true), shape.source_vocabulary),
-            (&files.characters, characters.len(), shape.target_vocabulary),
+            (&files.targets, characters.len(), shape.target_vocabulary),
         ] {
             if found != expected {
                 return Err(ModelError::invalid(
@@ -34,16 +39,32 @@ impl Vocabulary {
                 ));
             }
         }
-        let tokens = characters.iter().zip(0..).filter_map(|(character, token)| Some(((*character)?, token))).collect();
-        Ok(Self { tokenizer, characters, tokens })
+        if folder.manifest.task == Task::Dialogue && !targets.iter().any(|target| target == END) {
+            return Err(ModelError::invalid(&files.targets, format!("it lacks {END}")));
+        }
+        let by_spelling = targets.iter().cloned().zip(0..).collect();
+        Ok(Self { tokenizer, targets, by_spelling, characters })
     }
 
-    pub fn encode(&self, english: &str) -> Result<Vec<Token>, ModelError> {
+    pub fn encode(&self, text: &str) -> Result<Vec<Token>, ModelError> {
         // A typed "<mask>" is text, not a control token.
         let options = EncodeOptions::default().with_encode_special_tokens(true);
-        let encodings = self.tokenizer.encode(english, &options).wait();
+        let encodings = self.tokenizer.encode(text, &options).wait();
         let encodings = encodings.map_err(|cause| ModelError::invalid("tokenizer", cause))?;
         Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
+    }
+
+    pub fn source_token(&self, name: &str) -> Option<Token> {
+        self.tokenizer.token_to_id(name)
+    }
+
+    /// As the list of targets spells it.
+    pub fn target(&self, token: Token) -> &str {
+        self.targets.get(token as usize).map_or("<unk>", String::as_str)
+    }
+
+    pub fn find_target(&self, spelling: &str) -> Option<Token> {
+        self.by_spelling.get(spelling).copied()
     }
 
     pub fn character(&self, token: Token) -> Option<char> {
@@ -51,6 +72,6 @@ impl Vocabulary {
     }
 
     pub fn token(&self, character: char) -> Token {
-        self.tokens.get(&character).copied().unwrap_or(UNKNOWN)
+        self.find_target(character.encode_utf8(&mut [0; 4])).unwrap_or(UNKNOWN)
     }
 }

@@ -1,4 +1,4 @@
-use super::{Beam, Token};
+use super::{Beam, Rows, Token};
 
 pub const PADDING: i64 = -1;
 const START: Token = 0;
@@ -27,6 +27,22 @@ pub struct Step {
     pub position: Vec<i64>,
     pub remaining: Vec<i64>,
     pub until_rest: Vec<i64>,
+    /// Whether any line needs more than the likeliest tokens.
+    pub needs_every_token: bool,
+}
+
+/// What a step gives back, with one row for each hypothesis. It has at least one of the two.
+pub struct Forecast<'a> {
+    /// A model on a GPU gives this alone where it can, since whole rows are slow to fetch.
+    pub likeliest: Option<Rows<'a>>,
+    pub whole: Option<Rows<'a>>,
+}
+
+impl<'a> Forecast<'a> {
+    fn rows(&self, needs_every_token: bool) -> Result<Rows<'a>, DecoderError> {
+        let rows = self.likeliest.filter(|_| !needs_every_token).or(self.whole);
+        rows.ok_or_else(|| DecoderError("the model gave no probabilities".into()))
+    }
 }
 
 /// A model, with whatever it remembers between steps.
@@ -34,8 +50,7 @@ pub trait Decoder {
     /// Begins a new batch. `sources` has one row of tokens for each of the `lines`, filled out with [`PADDING`].
     fn encode(&mut self, sources: &[i64], lines: usize) -> Result<(), DecoderError>;
 
-    /// The next token's probabilities, with one row for each hypothesis.
-    fn step(&mut self, step: &Step) -> Result<&[f32], DecoderError>;
+    fn step(&mut self, step: &Step) -> Result<Forecast<'_>, DecoderError>;
 }
 
 pub fn encode(decoder: &mut dyn Decoder, sources: &[Vec<Token>]) -> Result<(), DecoderError> {
@@ -48,9 +63,16 @@ pub fn encode(decoder: &mut dyn Decoder, sources: &[Vec<Token>]) -> Result<(), D
 pub fn try_out(decoder: &mut dyn Decoder) -> Result<(), DecoderError> {
     encode(decoder, &[vec![START]])?;
     let (tokens, zero) = (padded([START].into_iter(), FEWEST_COLUMNS).collect(), || vec![0]);
-    let step =
-        Step { tokens, parents: zero(), lines: zero(), position: zero(), remaining: vec![1], until_rest: zero() };
-    let total: f32 = decoder.step(&step)?.iter().sum();
+    let step = Step {
+        tokens,
+        parents: zero(),
+        lines: zero(),
+        position: zero(),
+        remaining: vec![1],
+        until_rest: zero(),
+        needs_every_token: true,
+    };
+    let total: f32 = decoder.step(&step)?.rows(true)?.probabilities.iter().sum();
     if (total - 1.0).abs() < 0.01 {
         Ok(())
     } else {
@@ -81,6 +103,11 @@ impl<Owner> Batch<Owner> {
         self.lines.is_empty()
     }
 
+    /// The hypotheses that the next step will extend.
+    pub fn rows(&self) -> usize {
+        self.lines.iter().map(|line| line.beam.hypotheses.len()).sum()
+    }
+
     /// Takes lines out. Their rows are gone from the next step.
     pub fn remove(&mut self, leaves: impl Fn(&Beam, &Owner) -> bool) -> impl Iterator<Item = (Beam, Owner)> {
         self.lines.extract_if(.., move |line| leaves(&line.beam, &line.owner)).map(|line| (line.beam, line.owner))
@@ -100,11 +127,12 @@ impl<Owner> Batch<Owner> {
             step.position.push(written as i64);
             step.remaining.push((line.beam.length() - written) as i64);
             step.until_rest.push(line.beam.steering.until_rest(written) as i64);
+            step.needs_every_token |= line.beam.steering.needs_every_token(written);
         }
-        let probabilities = decoder.step(&step)?;
-        let vocabulary = probabilities.len() / step.parents.len();
+        let forecast = decoder.step(&step)?;
         for line in &mut self.lines {
-            line.beam.advance(&probabilities[line.first_row * vocabulary..][..line.beam.hypotheses.len() * vocabulary]);
+            let rows = forecast.rows(line.beam.steering.needs_every_token(line.beam.written()))?;
+            line.beam.advance(rows.part(line.first_row, line.beam.hypotheses.len()));
         }
         Ok(())
     }

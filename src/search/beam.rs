@@ -33,6 +33,28 @@ pub struct Beam {
     breadth: Breadth,
     /// Best first.
     pub(super) hypotheses: Vec<Hypothesis>,
+    /// The best that has written the end token. Scores only fall, so any below it is dropped.
+    ended: Option<Hypothesis>,
+}
+
+/// Probabilities of the next token, with a row for each hypothesis.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub probabilities: &'a [f32],
+    /// Each probability's token, unless a row is the whole vocabulary in order.
+    pub tokens: Option<&'a [i64]>,
+    pub columns: usize,
+}
+
+impl Rows<'_> {
+    pub(super) fn part(self, first: usize, count: usize) -> Self {
+        let cells = first * self.columns..(first + count) * self.columns;
+        Self { probabilities: &self.probabilities[cells.clone()], tokens: self.tokens.map(|all| &all[cells]), ..self }
+    }
+
+    fn token(self, row: usize, column: usize) -> Token {
+        self.tokens.map_or(column as Token, |tokens| tokens[row * self.columns + column] as Token)
+    }
 }
 
 /// A way to extend a hypothesis, ordered by its score if it adds no cost.
@@ -63,10 +85,13 @@ const BAND: f32 = 10.0;
 /// Stands in for a probability that has rounded to zero.
 const LEAST_PROBABILITY: f32 = 1e-35;
 const LANES: usize = 32;
+/// The share of the margin that holds with one step left, two and three; and for each last token in common.
+const CLOSING_MARGINS: [f32; 3] = [0.6, 0.75, 0.9];
+const SHARED_MARGIN: f32 = 0.2;
 
 impl Beam {
     pub fn new(steering: Box<dyn Steering>, breadth: Breadth) -> Self {
-        Self { steering, breadth, hypotheses: vec![Hypothesis::default()] }
+        Self { steering, breadth, hypotheses: vec![Hypothesis::default()], ended: None }
     }
 
     pub fn width(&self) -> usize {
@@ -87,26 +112,50 @@ impl Beam {
 
     /// Best first. Empty only if the steering forbade everything.
     pub fn into_hypotheses(self) -> Vec<Hypothesis> {
-        self.hypotheses
+        self.ended.map_or(self.hypotheses, |ended| vec![ended])
     }
 
-    /// `probabilities` has one row of the vocabulary for each hypothesis.
-    ///
     /// Costs are dear to work out, so extensions are tried from the most hopeful down, until none could enter the beam.
-    pub(super) fn advance(&mut self, probabilities: &[f32]) {
-        let rows: Vec<&[f32]> = probabilities.chunks_exact(probabilities.len() / self.hypotheses.len()).collect();
+    pub(super) fn advance(&mut self, rows: Rows<'_>) {
         let mut kept = Vec::with_capacity(self.breadth.width + 1);
         if let Some(token) = self.steering.forced(self.written()) {
-            let forced =
-                rows.iter().enumerate().map(|(parent, row)| self.extension(parent, token, row[token as usize]));
+            let forced = rows
+                .probabilities
+                .chunks_exact(rows.columns)
+                .enumerate()
+                .map(|(parent, row)| self.extension(parent, token, row[token as usize]));
             self.admit(forced.collect(), &mut kept);
         } else {
             let (mut ceiling, mut floor) = (f32::INFINITY, self.hypotheses[0].score() - BAND);
-            let lowest = self.hypotheses[rows.len() - 1].score() + LEAST_PROBABILITY.ln();
+            let lowest = self.hypotheses[self.hypotheses.len() - 1].score() + LEAST_PROBABILITY.ln();
             while ceiling > self.bar(&kept).max(lowest) {
                 floor = if floor <= lowest { f32::NEG_INFINITY } else { floor.max(self.bar(&kept)) };
-                self.admit(self.extensions_between(floor, ceiling, &rows), &mut kept);
+                self.admit(self.extensions_between(floor, ceiling, rows), &mut kept);
                 (ceiling, floor) = (floor, floor - BAND);
+            }
+        }
+        self.hypotheses = kept;
+        if self.breadth.distinct == 0 && !self.is_finished() {
+            self.drop_followers();
+        }
+    }
+
+    /// Each hypothesis costs a row of arithmetic. One that is behind is the less likely to catch up the fewer steps
+    /// are left, and the more of its last tokens it shares with a better one, since the two will go on alike.
+    fn drop_followers(&mut self) {
+        let steps_left = self.length() - self.written();
+        let margin = self.breadth.margin * CLOSING_MARGINS.get(steps_left - 1).unwrap_or(&1.0);
+        let mut kept: Vec<Hypothesis> = Vec::with_capacity(self.hypotheses.len());
+        for hypothesis in self.hypotheses.drain(..) {
+            let is_outrun_by = |leader: &Hypothesis| {
+                let backwards = leader.tokens.iter().rev().zip(hypothesis.tokens.iter().rev());
+                let shared = backwards.take_while(|(a, b)| a == b).count();
+                leader.score() - hypothesis.score()
+                    > margin * crate::knob("SHARED", SHARED_MARGIN).powi(shared as i32)
+                        - crate::knob("RANK", 0.0) * kept.len() as f32
+            };
+            if !kept.iter().any(is_outrun_by) {
+                kept.push(hypothesis);
             }
         }
         self.hypotheses = kept;
@@ -117,9 +166,9 @@ impl Beam {
         Extension { hope: log_prob - self.hypotheses[parent].cost, parent, token, log_prob }
     }
 
-    fn extensions_between(&self, floor: f32, ceiling: f32, rows: &[&[f32]]) -> BinaryHeap<Extension> {
+    fn extensions_between(&self, floor: f32, ceiling: f32, rows: Rows<'_>) -> BinaryHeap<Extension> {
         let mut found = Vec::new();
-        for (parent, row) in rows.iter().enumerate() {
+        for (parent, row) in rows.probabilities.chunks_exact(rows.columns).enumerate() {
             let score = self.hypotheses[parent].score();
             let band = (floor - score).exp()..(ceiling - score).exp();
             for (index, lanes) in row.chunks(LANES).enumerate() {
@@ -127,7 +176,9 @@ impl Beam {
                 if lanes.iter().fold(false, |any, &probability| any | (probability >= band.start)) {
                     let within = (index * LANES..).zip(lanes).filter(|(_, probability)| band.contains(probability));
                     found.extend(
-                        within.map(|(token, &probability)| self.extension(parent, token as Token, probability)),
+                        within.map(|(column, &probability)| {
+                            self.extension(parent, rows.token(parent, column), probability)
+                        }),
                     );
                 }
             }
@@ -138,14 +189,25 @@ impl Beam {
     /// The score to beat for a place in the beam.
     fn bar(&self, kept: &[Hypothesis]) -> f32 {
         let within_margin = kept.first().map_or(f32::NEG_INFINITY, |best| best.score() - self.breadth.margin);
-        kept.get(self.breadth.width - 1).map_or(within_margin, |last| last.score().max(within_margin))
+        kept.get(self.breadth.width - 1)
+            .into_iter()
+            .chain(&self.ended)
+            .map(Hypothesis::score)
+            .fold(within_margin, f32::max)
     }
 
-    fn admit(&self, mut extensions: BinaryHeap<Extension>, kept: &mut Vec<Hypothesis>) {
+    fn admit(&mut self, mut extensions: BinaryHeap<Extension>, kept: &mut Vec<Hypothesis>) {
         while let Some(Extension { parent, token, log_prob, .. }) = extensions.pop().filter(|e| e.hope > self.bar(kept))
         {
             let tokens = [&self.hypotheses[parent].tokens[..], &[token]].concat();
             let hypothesis = Hypothesis { cost: self.steering.cost(&tokens), tokens, log_prob, parent };
+            if Some(token) == self.steering.end() {
+                if hypothesis.score() > self.bar(kept) {
+                    kept.retain(|other| other.score() > hypothesis.score());
+                    self.ended = Some(hypothesis);
+                }
+                continue;
+            }
             let distinct = self.breadth.distinct;
             let is_twin = |other: &Hypothesis| {
                 distinct > 0 && other.tokens.get(..distinct).is_some_and(|first| hypothesis.tokens.starts_with(first))
@@ -176,12 +238,6 @@ mod tests {
         fn length(&self) -> usize {
             2
         }
-        fn forced(&self, _: usize) -> Option<Token> {
-            None
-        }
-        fn until_rest(&self, _: usize) -> usize {
-            0
-        }
         fn cost(&self, tokens: &[Token]) -> f32 {
             tokens.iter().map(|&token| self.0[token as usize]).sum()
         }
@@ -190,7 +246,8 @@ mod tests {
     fn search(probabilities: &[f32], prices: &[f32], breadth: Breadth) -> Vec<Hypothesis> {
         let mut beam = Beam::new(Box::new(Priced(prices.to_vec())), breadth);
         while !beam.is_finished() {
-            beam.advance(&probabilities.repeat(beam.hypotheses.len()));
+            let rows = probabilities.repeat(beam.hypotheses.len());
+            beam.advance(Rows { probabilities: &rows, tokens: None, columns: probabilities.len() });
         }
         beam.into_hypotheses()
     }
@@ -212,6 +269,45 @@ mod tests {
         assert_eq!(found.iter().map(|found| &found.tokens).collect::<Vec<_>>(), [&[0, 0], &[1, 0], &[2, 0]]);
     }
 
+    #[test]
+    fn a_follower_is_dropped_sooner_if_it_ends_like_its_leader() {
+        let mut beam = Beam::new(Box::new(Ending(9.0)), Breadth { width: 4, margin: 4.0, distinct: 0 });
+        for _ in 0..2 {
+            let probabilities = [0.0, 0.75, 0.25].repeat(beam.hypotheses.len());
+            beam.advance(Rows { probabilities: &probabilities, tokens: None, columns: 3 });
+        }
+        assert_eq!(Vec::from_iter(beam.hypotheses.iter().map(|kept| &kept.tokens)), [&[1, 1], &[1, 2]]);
+    }
+
+    /// Token 0 ends a line, at a price for each token that it is short of three.
+    struct Ending(f32);
+
+    impl Steering for Ending {
+        fn length(&self) -> usize {
+            50
+        }
+        fn end(&self) -> Option<Token> {
+            Some(0)
+        }
+        fn cost(&self, tokens: &[Token]) -> f32 {
+            if tokens.ends_with(&[0]) { self.0 * 3usize.saturating_sub(tokens.len()) as f32 } else { 0.0 }
+        }
+    }
+
+    #[test]
+    fn a_search_stops_once_nothing_can_beat_its_best_ending() {
+        for (price, expected) in [(0.0, &[0][..]), (5.0, &[7, 7, 0])] {
+            let mut beam = Beam::new(Box::new(Ending(price)), Breadth { width: 3, margin: 20.0, distinct: 0 });
+            let mut steps = 0;
+            while !beam.is_finished() {
+                let (probabilities, tokens) = ([0.6, 0.4].repeat(beam.hypotheses.len()), [0, 7].repeat(3));
+                beam.advance(Rows { probabilities: &probabilities, tokens: Some(&tokens), columns: 2 });
+                steps += 1;
+            }
+            assert_eq!((steps, &beam.into_hypotheses()[0].tokens[..]), (expected.len(), expected));
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -225,7 +321,8 @@ mod tests {
             let mut all: Vec<f32> = tokens.iter().flat_map(|a| tokens.iter().map(move |b| a.0 - a.1 + b.0 - b.1)).collect();
             all.sort_by(|a, b| b.total_cmp(a));
             let expected: Vec<f32> = all.iter().copied().take(width).filter(|score| *score > all[0] - margin).collect();
-            let found = search(&probabilities, &prices, Breadth { width, margin, distinct: 0 });
+            // Telling apart more tokens than a line has merges nothing, and drops no follower.
+            let found = search(&probabilities, &prices, Breadth { width, margin, distinct: 3 });
             prop_assert_eq!(found.len(), expected.len());
             for (found, expected) in found.iter().zip(expected) {
                 prop_assert!((found.score() - expected).abs() < 1e-3);

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Refusal;
 use super::wording::Term;
 use crate::mandarin::{self, FOREIGN};
+use crate::refusal::Refusal;
 
 /// A name that the model knows, for each length. It reads and writes this in place of a name that it does not know.
 const STAND_INS: [(&str, &str); 4] = [("Joe", "乔"), ("Mary", "玛丽"), ("Maria", "玛丽亚"), ("Elizabeth", "伊丽莎白")];

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::draft::Draft;
 use super::rhyme::Ending;
-use super::{Assignment, Options, Readings, Refusal, clauses};
+use super::{Assignment, Options, Readings, clauses};
 use crate::align::{self, Slot};
 use crate::config::Limits;
 use crate::english;
 use crate::melody::Group;
 use crate::model::Model;
+use crate::refusal::Refusal;
 use crate::search::Token;
 
 const SPLIT: &str = "split the line";
@@ -73,10 +74,6 @@ impl Setting {
     }
 }
 
-pub(super) fn check_characters(text: &str, path: &str, limits: &Limits) -> Result<(), Refusal> {
-    Refusal::unless_within(text.chars().count(), limits.line_characters, path, "characters in a line", SPLIT)
-}
-
 fn check_syllables(count: usize, path: &str, limits: &Limits) -> Result<(), Refusal> {
     Refusal::unless_within(count, limits.line_syllables, path, "syllables in a line", SPLIT)
 }
@@ -108,7 +105,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(line: Line, options: &Options, model: &Model, limits: &Limits) -> Result<Self, Refusal> {
-        check_characters(&line.text, "text", limits)?;
+        limits.check_characters(&line.text, "text")?;
         if line.text.trim().is_empty() || line.is_foreign {
             let warnings = line.is_foreign.then(|| "the line is not English, so it was not translated".to_owned());
             return Ok(Self { english: line.text, warnings: warnings.into_iter().collect(), ..Self::default() });
@@ -125,8 +122,8 @@ impl Plan {
         let english_syllables: usize = words.iter().map(|word| english::syllables(word)).sum();
         let setting = Setting::asked_for(line.melody, line.syllables, english_syllables, options.assignment, limits)?;
         let length = setting.slots.len();
-        check_characters(line.locked.as_deref().unwrap_or_default(), "locked", limits)?;
-        check_characters(line.rhymes_with.as_deref().unwrap_or_default(), "rhymes_with", limits)?;
+        limits.check_characters(line.locked.as_deref().unwrap_or_default(), "locked")?;
+        limits.check_characters(line.rhymes_with.as_deref().unwrap_or_default(), "rhymes_with")?;
         let mut locks = Draft::locked(line.locked.as_deref(), length)?;
         if let Some((index, _)) =
             line.readings.iter().find(|(index, _)| locks.fixed.get(*index).is_none_or(Option::is_none))

@@ -1,9 +1,10 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Glossary, Refusal, Rhyme};
+use super::{Glossary, Rhyme};
 use crate::align::Fit;
 use crate::config::Limits;
+use crate::refusal::Refusal;
 
 const DEFAULT_BEAM: usize = 10;
 /// -ln ε, for the paper's ε of 0.01.
@@ -66,6 +67,7 @@ pub struct Options {
     pub rhyme: Rhyme,
     pub glossary: Glossary,
     pub script: Script,
+    pub gloss: bool,
 }
 
 /// What each kind of misfit costs, in nats.
@@ -89,10 +91,7 @@ impl Penalties {
 
 impl Options {
     pub(super) fn check(&self, limits: &Limits) -> Result<(), Refusal> {
-        if self.beam == Some(0) {
-            return Err(Refusal::invalid("beam", "the beam must be at least 1"));
-        }
-        Refusal::unless_within(self.beam(limits), limits.beam, "beam", "as the beam", "ask for a narrower one")?;
+        limits.check_beam(self.beam(limits))?;
         Refusal::unless_within(
             self.alternatives,
             limits.alternatives,
@@ -118,7 +117,7 @@ impl Options {
 
     /// How far behind the best a hypothesis may fall, in nats. Heavier penalties make larger reversals likely.
     pub(super) fn margin(&self) -> f32 {
-        MARGIN + self.penalties().across_words
+        crate::knob("MARGIN", MARGIN) + self.penalties().across_words
     }
 
     pub(super) fn penalties(&self) -> Penalties {

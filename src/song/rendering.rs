@@ -1,12 +1,13 @@
 //! Mandarin words set to a line's notes, and judged there.
 
-use super::line::{self, Setting};
+use super::Assignment;
+use super::line::Setting;
 use super::wording::{Glossary, Readings};
-use super::{Assignment, Refusal};
 use crate::align::{self, Fit, Scores};
 use crate::config::Limits;
 use crate::mandarin::{self, RhymeClass, Syllable};
 use crate::melody::Group;
+use crate::refusal::Refusal;
 
 #[derive(Debug, Clone, Default)]
 pub struct Rendering {
@@ -16,6 +17,8 @@ pub struct Rendering {
     pub syllables: Vec<Syllable>,
     pub fits: Vec<Fit>,
     pub log_prob: Option<f32>,
+    /// What the Mandarin says, in English.
+    pub gloss: Option<String>,
 }
 
 impl Rendering {
@@ -29,7 +32,7 @@ impl Rendering {
     ) -> Self {
         let syllables = mandarin::read_with(&glossary.split(simplified).0, readings.iter().copied());
         let fits = align::fits(&setting.slots, &syllables).collect();
-        Self { pieces: glossary.split(&text).1, text, syllables, fits, log_prob: None }
+        Self { pieces: glossary.split(&text).1, text, syllables, fits, log_prob: None, gloss: None }
     }
 
     pub fn scores(&self) -> Scores {
@@ -97,8 +100,8 @@ impl Translation {
         glossary: &Glossary,
         limits: &Limits,
     ) -> Result<Self, Refusal> {
-        line::check_characters(&line.english, "text", limits)?;
-        line::check_characters(&line.mandarin, "translation", limits)?;
+        limits.check_characters(&line.english, "text")?;
+        limits.check_characters(&line.mandarin, "translation")?;
         let setting = Setting::of(line.melody, assignment, limits)?;
         let simplified = mandarin::to_simplified(&line.mandarin);
         let best = Rendering::new(line.mandarin, &simplified, glossary, &line.readings, &setting);

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use super::Refusal;
 use super::line::Plan;
 use super::steering::Candidate;
 use crate::english;
 use crate::mandarin::{self, RhymeClass};
+use crate::refusal::Refusal;
 
 const LONGEST_SCHEME: usize = 32;
 /// How many lines back an English rhyme is heard.

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use super::Readings;
-use super::coverage::Coverage;
 use super::draft::Fixed;
 use super::line::{Clause, Plan};
 use super::options::Penalties;
 use super::rhyme::Ending;
 use crate::align::{self, Slot};
 use crate::mandarin::{self, Reading, RhymeClass, Syllable};
-use crate::model::Model;
-use crate::search::{Hypothesis, Steering, Token};
+use crate::model::{Coverage, Model};
+use crate::search::{self, Hypothesis, Steering, Token};
 
 /// In nats. A model that must fill a length is tempted to say the same thing again.
 const STUTTER: f32 = 8.0;
 const ECHO: f32 = 2.0;
+/// For a character that translates nothing new, so that a line does not spend its few syllables on half the English.
+const IDLE: f32 = 1.5;
 /// A line that is pressed for a rhyme is tempted to stop in mid-phrase, on one of these words.
 const LEADING_ON: &str = "和与或把被而但却因从向就也都很";
 const CUT_OFF: f32 = 6.0;
@@ -135,6 +136,10 @@ impl Steering for LineSteering {
         self.fixed[self.slot_of(step)].map(|fixed| self.model.vocabulary.token(fixed.told))
     }
 
+    fn needs_every_token(&self, step: usize) -> bool {
+        self.forced(step).is_some() || (self.ending.is_some() && step < self.steps_to_choose(1))
+    }
+
     fn until_rest(&self, step: usize) -> usize {
         let nearest = self.slots[1..=self.slot_of(step)].iter().rev().position(|slot| slot.after_rest);
         nearest.filter(|_| self.penalties.rest > 0.0).map_or(0, |distance| distance + 1)
@@ -145,43 +150,8 @@ impl Steering for LineSteering {
         if self.fixed[self.slot_of(step)].is_none() && self.model.vocabulary.character(tokens[step]).is_none() {
             return f32::INFINITY;
         }
-        self.misfits(tokens) + self.coverage.cost(tokens) + repetition(tokens, self.repeats)
-    }
-}
-
-/// A character thrice or a phrase twice in a row is a stutter. A pair of characters that comes back later is an echo.
-fn repetition(tokens: &[Token], allowed: usize) -> f32 {
-    let ending_at = |end: usize| {
-        let written = &tokens[..end];
-        let (earlier, pair) = (&written[..end - 1], &written[end - 2..]);
-        if !earlier.windows(2).any(|other| other == pair) {
-            return 0.0;
-        }
-        let doubled = |size: usize| written[..end - size].ends_with(&written[end - size..]);
-        match allowed {
-            ..=2 if earlier.ends_with(pair) => STUTTER,
-            ..=1 if (2..=end / 2).any(doubled) => STUTTER,
-            ..=1 => ECHO,
-            _ => 0.0,
-        }
-    };
-    (3..=tokens.len()).map(ending_at).sum()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn cost(text: &str, allowed: usize) -> f32 {
-        repetition(&text.chars().map(Token::from).collect::<Vec<_>>(), allowed)
-    }
-
-    #[test]
-    fn saying_a_thing_again_costs_and_a_doubled_word_does_not() {
-        assert_eq!(cost("慢慢地走", 1), 0.0);
-        assert_eq!(cost("晚安晚安", 1), STUTTER);
-        assert_eq!(cost("好好好", 2), STUTTER);
-        assert_eq!((cost("晚安晚安", 2), cost("好好好", 3)), (0.0, 0.0));
-        assert_eq!(cost("晚安吧晚安", 1), ECHO);
+        let idle = tokens.len() as f32 - self.coverage.covered(tokens);
+        let (stutters, echoes) = (search::stutters(tokens, self.repeats), search::echoes(tokens, self.repeats));
+        self.misfits(tokens) + crate::knob("IDLE", IDLE) * idle + STUTTER * stutters as f32 + ECHO * echoes as f32
     }
 }

@@ -1,17 +1,15 @@
 //! Takes lines through their searches: to choose rhymes, to find the words, and to find alternatives.
 
-use std::sync::Arc;
-
 use super::line::{Clause, Plan};
 use super::steering::{Candidate, LineSteering};
-use super::{Line, Options, Refusal, Rendering, Rhyme, Script, Translation, rhyme};
+use super::{Line, Options, Rendering, Rhyme, Script, Translation, rhyme};
 use crate::align::Scores;
-use crate::config::Limits;
-use crate::engine::{Admission, Engine, EngineError, Job};
+use crate::dialogue::{self, Conversation};
+use crate::engine::{Admission, EngineError, Job, Progress, Task};
 use crate::mandarin;
-use crate::metrics::Metrics;
-use crate::model::Model;
+use crate::refusal::Refusal;
 use crate::search::{Beam, Breadth, Hypothesis};
+use crate::translator::Translator;
 
 /// How many of a line's endings are tried before its group's rhyme is chosen.
 const SURVEYED_ENDINGS: usize = 16;
@@ -25,13 +23,6 @@ pub enum SongError {
     Refused(#[from] Refusal),
 }
 
-pub struct Translator {
-    pub model: Arc<Model>,
-    pub engine: Engine,
-    pub limits: Limits,
-    pub metrics: Arc<Metrics>,
-}
-
 /// Lines that have been checked, and are ready to search.
 pub struct Prepared {
     plans: Vec<Plan>,
@@ -39,10 +30,12 @@ pub struct Prepared {
     options: Options,
 }
 
-/// Each line's candidates, best first, not yet read or scored.
+/// Each line's chosen candidates, best first, not yet read or scored.
 pub struct Searched {
     prepared: Prepared,
     found: Vec<Vec<Candidate>>,
+    /// For all the candidates in order, if they were asked for.
+    glosses: Vec<String>,
 }
 
 impl Prepared {
@@ -63,16 +56,18 @@ enum Purpose {
     Alternatives,
 }
 
-/// Told how many searches of a round are done, and how many the round has.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
-
 /// A translation has three stages, so that a server can keep the first and last off its async threads.
 impl Translator {
     /// `rhyming` pairs the lines that are to rhyme.
-    pub fn prepare(&self, lines: Vec<Line>, rhyming: &[(usize, usize)], options: Options) -> Result<Prepared, Refusal> {
+    pub fn prepare_song(
+        &self,
+        lines: Vec<Line>,
+        rhyming: &[(usize, usize)],
+        options: Options,
+    ) -> Result<Prepared, Refusal> {
         options.check(&self.limits)?;
         let plan = |(index, line)| {
-            Plan::new(line, &options, &self.model, &self.limits).map_err(|refusal| refusal.inside("lines", index))
+            Plan::new(line, &options, &self.song, &self.limits).map_err(|refusal| refusal.inside("lines", index))
         };
         let mut plans: Vec<Plan> = lines.into_iter().enumerate().map(plan).collect::<Result<_, _>>()?;
         let rhyming: Vec<_> = rhyming
@@ -85,7 +80,7 @@ impl Translator {
         Ok(Prepared { rhyme_groups, plans, options })
     }
 
-    pub async fn search(
+    pub async fn search_song(
         &self,
         mut prepared: Prepared,
         admission: &Admission,
@@ -115,10 +110,22 @@ impl Translator {
             self.run(Purpose::Alternatives, &prepared.sung(), &prepared, &mut others, admission, progress).await?;
             found.iter_mut().zip(others).for_each(|(found, others)| found.extend(others));
         }
-        Ok(Searched { prepared, found })
+        let count = 1 + prepared.options.alternatives;
+        found.iter_mut().for_each(|found| *found = varied(found, count).into_iter().cloned().collect());
+        let mut glosses = Vec::new();
+        if prepared.options.gloss {
+            let spelled = prepared.plans.iter().zip(&found).flat_map(|(plan, candidates)| {
+                candidates.iter().map(|candidate| plan.drafts[candidate.draft].spell(candidate.text.chars()))
+            });
+            let options = dialogue::Options { gloss: true, ..Default::default() };
+            let lyrics = Conversation::new(Vec::new(), spelled.collect(), options, self)?;
+            let found = lyrics.search(self, admission, progress).await?;
+            glosses.extend(lyrics.finish(found).into_iter().map(|line| line.translation));
+        }
+        Ok(Searched { prepared, found, glosses })
     }
 
-    /// Searches each draft of the lines, as many at a time as were admitted, and replaces their candidates.
+    /// Searches each draft of the lines, and replaces their candidates.
     async fn run(
         &self,
         purpose: Purpose,
@@ -136,7 +143,7 @@ impl Translator {
             .flat_map(|&(line, draft)| plans[line].clauses.iter().map(move |clause| (&plans[line], draft, clause)));
         let clauses: Vec<(&Plan, usize, &Clause)> = clauses.collect();
         let job = |&(plan, draft, clause): &(&Plan, usize, &Clause)| {
-            let steering = LineSteering::new(plan, draft, clause, options.penalties(), self.model.clone());
+            let steering = LineSteering::new(plan, draft, clause, options.penalties(), self.song.clone());
             let breadth = match purpose {
                 Purpose::Endings if clause.slots.end == plan.setting.slots.len() => {
                     Breadth { width: SURVEYED_ENDINGS, margin: SURVEY_MARGIN, distinct: 1 }
@@ -149,13 +156,9 @@ impl Translator {
                     distinct: steering.steps_to_choose(2),
                 },
             };
-            Job { source: clause.source.clone(), beam: Beam::new(Box::new(steering), breadth) }
+            Job { task: Task::Song, source: clause.source.clone(), beam: Beam::new(Box::new(steering), breadth) }
         };
-        let mut searched = Vec::with_capacity(clauses.len());
-        for portion in clauses.chunks(admission.lines().max(1)) {
-            progress(searched.len(), clauses.len());
-            searched.extend(self.engine.search(portion.iter().map(job).collect(), admission).await?);
-        }
+        let searched = self.engine.search((&clauses, lines.len()), job, admission, progress).await?;
         lines.iter().for_each(|&line| found[line].clear());
         let mut searched = searched.into_iter();
         for (line, draft) in drafts {
@@ -165,18 +168,19 @@ impl Translator {
             };
             let ranks = 0..by_clause.iter().map(Vec::len).max().unwrap_or_default();
             found[line]
-                .extend(ranks.filter_map(|rank| Candidate::new(&joined(rank)?, &plans[line], draft, &self.model)));
+                .extend(ranks.filter_map(|rank| Candidate::new(&joined(rank)?, &plans[line], draft, &self.song)));
         }
         lines.iter().for_each(|&line| found[line].sort_by(|a, b| b.score.total_cmp(&a.score)));
         Ok(())
     }
 
-    pub fn finish(&self, Searched { prepared, found }: Searched) -> Vec<Translation> {
+    pub fn finish_song(&self, Searched { prepared, found, glosses }: Searched) -> Vec<Translation> {
         let Prepared { plans, options, .. } = prepared;
+        let mut glosses = glosses.into_iter();
         let translation = |(plan, candidates): (Plan, Vec<Candidate>)| {
-            let mut renderings = varied(&candidates, 1 + options.alternatives)
-                .into_iter()
-                .map(|candidate| render(candidate, &plan, &options));
+            let mut renderings = candidates
+                .iter()
+                .map(|candidate| Rendering { gloss: glosses.next(), ..render(candidate, &plan, &options) });
             let best = renderings.next().inspect(|best| self.record(best.scores())).unwrap_or_default();
             let alternatives = renderings.collect();
             Translation { english: plan.english, setting: plan.setting, best, alternatives, warnings: plan.warnings }
@@ -185,7 +189,7 @@ impl Translator {
     }
 
     fn record(&self, scores: Scores) {
-        self.metrics.lines_translated.inc();
+        self.metrics.lines_translated.with_label_values(&[Task::Song.name()]).inc();
         let Scores { inter, inter_in_words, intra, rest } = scores;
         for (fit, tally) in [("inter", inter), ("inter_in_words", inter_in_words), ("intra", intra), ("rest", rest)] {
             if let Some(share) = tally.share() {

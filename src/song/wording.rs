@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Refusal;
 use crate::config::Limits;
 use crate::english;
 use crate::mandarin::{self, FOREIGN, Reading};
+use crate::refusal::Refusal;
 
 /// By syllable index, from 0.
 pub type Readings = Vec<(usize, Reading)>;

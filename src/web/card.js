@@ -27,6 +27,7 @@ export class Card {
     this.page = page;
     this.tags = make("span", { className: "heading" });
     this.syllables = make("div", { className: "syllables" });
+    this.gloss = make("p", { className: "gloss" });
     this.words = make("input", { className: "words", lang: "zh", autocomplete: "off", ariaLabel: `Mandarin for: ${line.text}` });
     this.player = make("button", { type: "button", className: "quiet play", hidden: !line.melody, onclick: () => this.#togglePlay() }, "▶ Play");
     const more = make("button", { type: "button", className: "quiet more", onclick: () => page.attempt(() => this.#offerChoices()) }, "Other words");
@@ -41,6 +42,7 @@ export class Card {
       { className: "line" },
       make("div", { className: "heading" }, make("p", { className: "english" }, line.text), this.tags),
       this.syllables,
+      this.gloss,
       make("div", { className: "actions", hidden: line.english === false }, this.words, this.player, more, this.reset),
       this.choices,
       this.warnings,
@@ -53,6 +55,12 @@ export class Card {
     this.draw();
   }
 
+  /** Apart from the rest, since they arrive later and must not take the focus from a button. */
+  drawGlosses() {
+    this.gloss.textContent = this.line.current?.gloss ?? "";
+    this.choices.querySelectorAll(".gloss").forEach((gloss, index) => (gloss.textContent = this.line.choices[index].gloss ?? ""));
+  }
+
   draw() {
     const { current, edited, english, choices, warnings } = this.line;
     const tags = [english === false && "not English: left as it is", edited && "yours", this.page.work.settings.rhyme !== "off" && current?.rhyme && `rhyme ${current.rhyme}`];
@@ -63,6 +71,7 @@ export class Card {
     if (document.activeElement !== this.words || !edited) this.words.value = current?.translation ?? "";
     this.reset.hidden = !edited;
     this.choices.replaceChildren(...choices.map((choice) => this.#choiceButton(choice)));
+    this.drawGlosses();
     this.warnings.replaceChildren(...listItems(warnings));
     const reasons = current?.syllables.flatMap((_, index) => misfitsOf(current.syllables, index)) ?? [];
     this.reasons.replaceChildren(...listItems(reasons));
@@ -76,7 +85,7 @@ export class Card {
    */
   #choiceButton(choice) {
     const onclick = () => this.page.attempt(() => this.#choose(choice.translation)).then(() => this.words.focus({ preventScroll: true }));
-    return make("button", { type: "button", onclick }, make("span", { lang: "zh" }, choice.translation), make("small", {}, this.line.melody ? summary(choice) : ""));
+    return make("button", { type: "button", onclick }, make("span", { lang: "zh" }, choice.translation), make("small", {}, this.line.melody ? summary(choice) : ""), make("div", { className: "gloss" }));
   }
 
   /** @param {number} index */

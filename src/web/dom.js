@@ -48,3 +48,13 @@ export function drawing(className, viewBox, path) {
 export function listItems(texts) {
   return texts.map((text) => make("li", {}, text));
 }
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function offer(blob, name) {
+  const link = make("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  URL.revokeObjectURL(link.href);
+}

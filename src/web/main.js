@@ -1,14 +1,16 @@
-// Wires the page: opening a song, its settings, and the download.
+// Wires the page: its two views, opening a song, its settings, and the download.
 
-import { keyPrompt } from "./api.js";
 import { Card } from "./card.js";
-import { byId, listItems, make } from "./dom.js";
+import { openSubtitles } from "./dialogue.js";
+import { byId, listItems, make, offer } from "./dom.js";
+import { attempt, onSubmit, report } from "./notices.js";
 import { load, save } from "./store.js";
-import { allLines, finishedFile, openFile, openLyrics, translate } from "./work.js";
+import { allLines, finishedFile, gloss, openFile, openLyrics, translate } from "./work.js";
 
-const [start, editor, error, message, close] = ["start", "editor", "error", "message", "close"].map((id) => byId(id, HTMLElement));
-const [settings, download, keyForm, tuneForm, pasteForm] = ["settings", "download", "key-form", "tune-form", "paste-form"].map((id) => byId(id, HTMLFormElement));
+const [start, editor, message, close] = ["start", "editor", "message", "close"].map((id) => byId(id, HTMLElement));
+const [settings, download, tuneForm, pasteForm] = ["settings", "download", "tune-form", "paste-form"].map((id) => byId(id, HTMLFormElement));
 const progress = byId("progress", HTMLProgressElement);
+const glossing = byId("gloss", HTMLInputElement);
 
 /** @type {Work | undefined} */
 let work;
@@ -18,35 +20,19 @@ const cards = new Map();
 let runs = 0;
 
 /**
- * @param {() => Promise<void>} action
+ * @param {Line[]} lines
  * @returns {Promise<void>}
  */
-async function attempt(action) {
-  error.hidden = true;
-  await action().catch(report);
-}
-
-/** @param {unknown} cause */
-function report(cause) {
-  error.textContent = cause instanceof Error ? cause.message : String(cause);
-  error.hidden = false;
+async function addGlosses(lines) {
+  await gloss(lines.flatMap((line) => [line.current ?? [], line.choices].flat()));
+  lines.forEach((line) => cards.get(line)?.drawGlosses());
 }
 
 /** @param {Line[]} lines */
 function changed(lines) {
   lines.forEach((line) => cards.get(line)?.draw());
+  if (glossing.checked) void attempt(() => addGlosses(lines));
   if (work && lines.length) save(work).catch(report);
-}
-
-/**
- * @param {HTMLFormElement} form
- * @param {() => Promise<void>} action
- */
-function onSubmit(form, action) {
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    void attempt(action);
-  };
 }
 
 /**
@@ -91,6 +77,7 @@ async function show(opened) {
   });
   byId("verses", HTMLElement).replaceChildren(...verses);
   save(work).catch(report);
+  if (glossing.checked) changed(allLines(work));
   await translateSong((line) => !line.current);
 }
 
@@ -117,33 +104,34 @@ async function open(file, tune) {
   await replaceWork(opened);
 }
 
-/** @type {Promise<string> | undefined} */
-let askedForKey;
-keyPrompt.ask = () => {
-  const key = byId("key", HTMLInputElement);
-  keyForm.hidden = false;
-  key.focus();
-  if (key.value) report("That key was not accepted.");
-  return (askedForKey ??= new Promise((resolve) => {
-    onSubmit(keyForm, async () => {
-      [keyForm.hidden, askedForKey] = [true, undefined];
-      resolve(key.value.trim());
-    });
-  }));
-};
+function showView() {
+  const shown = location.hash === "#dialogue" ? "dialogue" : "songs";
+  for (const view of ["songs", "dialogue"]) {
+    byId(`${view}-view`, HTMLElement).hidden = view !== shown;
+    byId(`${view}-link`, HTMLElement).ariaCurrent = view === shown ? "page" : null;
+  }
+}
+window.onhashchange = showView;
+showView();
 
-const chooser = byId("file", HTMLInputElement);
-chooser.onchange = () => {
-  const file = chooser.files?.[0];
-  chooser.value = "";
-  if (file) void attempt(() => open(file));
-};
+/** @param {File} file */
+function take(file) {
+  if (/\.(srt|vtt)$/i.test(file.name)) location.hash = "dialogue";
+  void attempt(() => (location.hash === "#dialogue" ? openSubtitles(file) : open(file)));
+}
+for (const chooser of ["file", "subtitles"].map((id) => byId(id, HTMLInputElement))) {
+  chooser.onchange = () => {
+    const file = chooser.files?.[0];
+    chooser.value = "";
+    if (file) take(file);
+  };
+}
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file) return;
   event.preventDefault();
-  void attempt(() => open(file));
+  take(file);
 };
 byId("example", HTMLElement).onclick = () => attempt(async () => open(new File([await (await fetch("web/twinkle.abc")).blob()], "twinkle.abc")));
 onSubmit(pasteForm, () => replaceWork(openLyrics(byId("paste", HTMLTextAreaElement).value)));
@@ -159,13 +147,16 @@ settings.onchange = () =>
     await translateSong(() => true);
   });
 
+glossing.onchange = () => {
+  editor.classList.toggle("glossed", glossing.checked);
+  if (work) changed(allLines(work));
+};
+
 onSubmit(download, async () => {
   if (!work) return;
   const layout = { format: download.format.value, pinyin: download.pinyin.checked, keep_original: download.keep_original.checked };
   const { name, blob, warnings } = await finishedFile(work, layout);
-  const link = make("a", { href: URL.createObjectURL(blob), download: name });
-  link.click();
-  URL.revokeObjectURL(link.href);
+  offer(blob, name);
   message.textContent = [`Saved ${name}.`, ...warnings.filter((warning) => !work?.warnings.includes(warning))].join(" ");
 });
 

@@ -8,8 +8,9 @@ interface Syllable extends Group {
   in_word: boolean;
   fits: Record<"inter" | "intra" | "rest", boolean | null>;
 }
-interface Rendering { translation: string; syllables: Syllable[]; rhyme: string | null; scores: { length_error: number } }
+interface Rendering { translation: string; syllables: Syllable[]; rhyme: string | null; gloss?: string; scores: { length_error: number } }
 interface Answer extends Rendering { alternatives: Rendering[]; warnings: string[] }
+interface Turn { text: string; translation: string; restored: string[]; warnings: string[] }
 interface ReadSong {
   format: string;
   title: string | null;

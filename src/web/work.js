@@ -162,6 +162,20 @@ export async function choicesFor(work, line) {
 }
 
 /**
+ * Gives its English to each rendering that lacks it, whether the service wrote it or the user did.
+ * @param {Rendering[]} renderings
+ * @returns {Promise<void>}
+ */
+export async function gloss(renderings) {
+  const waiting = renderings.filter((rendering) => rendering.gloss === undefined);
+  for (let at = 0; at < waiting.length; at += PORTION) {
+    const portion = waiting.slice(at, at + PORTION);
+    const answers = await postLines("translate", { source: "zh", gloss: true, lines: portion.map(({ translation }) => ({ text: translation })) });
+    portion.forEach((rendering, index) => (rendering.gloss = answers[index].translation));
+  }
+}
+
+/**
  * @param {Work} work
  * @param {{format: string, pinyin: boolean, keep_original: boolean}} layout
  * @returns {Promise<{name: string, blob: Blob, warnings: string[]}>}

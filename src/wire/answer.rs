@@ -33,6 +33,9 @@ struct Candidate<'a> {
     syllables: Vec<SyllableAnswer>,
     /// Which of the thirteen rhyme classes the line ends in.
     rhyme: Option<&'static str>,
+    /// What the Mandarin says, in English. It is there when `gloss` was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gloss: Option<&'a str>,
     scores: LineScores,
 }
 
@@ -135,6 +138,7 @@ impl<'a> Candidate<'a> {
             translation: &rendering.text,
             syllables: syllables.collect(),
             rhyme: rendering.rhyme().map(RhymeClass::name),
+            gloss: rendering.gloss.as_deref(),
             scores,
         }
     }

@@ -4,9 +4,11 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::config::Limits;
+use crate::dialogue;
 use crate::melody::{Group, GroupError, Note, Pitch};
+use crate::refusal::Refusal;
 use crate::song::{
-    Assignment, Glossary, Line, Options, Preset, Refusal, Rhyme, Script, Translation, Weights, Written, parse_readings,
+    Assignment, Glossary, Line, Options, Preset, Rhyme, Script, Translation, Weights, Written, parse_readings,
 };
 
 #[derive(Deserialize, ToSchema)]
@@ -17,14 +19,14 @@ use crate::song::{
 pub struct TranslateRequest {
     #[schema(min_items = 1)]
     lines: Vec<LineRequest>,
-    /// Must be `en`, the default.
+    /// `en` for songs, the default, or `zh` for dialogue.
     source: Option<Language>,
-    /// Must be `zh`, the default.
+    /// The other language.
     target: Option<Language>,
     assignment: Option<Assignment>,
     preset: Option<Preset>,
     weights: Option<Weights>,
-    /// How many candidates the search keeps for a line. The default is 10.
+    /// How many candidates the search keeps for a line. The default is 10, or 5 for dialogue.
     #[schema(minimum = 1)]
     beam: Option<usize>,
     /// How many further candidates to give for each line. The default is 0.
@@ -36,6 +38,12 @@ pub struct TranslateRequest {
     /// Fixed wording, such as `{"Grace": "格蕾丝"}`. A term mapped to itself is kept in English.
     glossary: Option<BTreeMap<String, String>>,
     script: Option<Script>,
+    /// Adds what each line's Mandarin says, in English. With `source: zh`, reads each line alone, as a lyric.
+    gloss: Option<bool>,
+    /// Dialogue only: the turns before `lines`, oldest first. They are not translated.
+    context: Option<Vec<String>>,
+    /// Dialogue only: how many earlier turns each line sees. The default is 3.
+    context_window: Option<usize>,
 }
 
 #[derive(PartialEq, Deserialize, ToSchema)]
@@ -48,7 +56,7 @@ enum Language {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "a line, as an object with `text`")]
 struct LineRequest {
-    /// One line of English. A blank one comes back blank.
+    /// One line of English, or one turn of Chinese. A blank one comes back blank.
     text: String,
     /// One group for each sung syllable.
     melody: Option<Vec<GroupRequest>>,
@@ -132,19 +140,58 @@ fn check_count(lines: usize, limits: &Limits) -> Result<(), Refusal> {
     Refusal::unless_within(lines, limits.lines, "lines", "lines in a request", "send them in several requests")
 }
 
+pub enum Asked {
+    Song(Vec<Line>, Box<Options>),
+    Dialogue { context: Vec<String>, lines: Vec<String>, options: dialogue::Options },
+}
+
+fn refuse_any<const N: usize>(fields: [(&str, bool); N], message: &str) -> Result<(), Refusal> {
+    fields.into_iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(path, _)| Err(Refusal::invalid(path, message)))
+}
+
 impl TranslateRequest {
-    pub fn into_song(self, limits: &Limits) -> Result<(Vec<Line>, Options), Refusal> {
-        for (path, wrong) in
-            [("source", self.source == Some(Language::Zh)), ("target", self.target == Some(Language::En))]
-        {
-            if wrong {
-                return Err(Refusal::invalid(
-                    path,
-                    "this service translates songs from en to zh, and has no other direction",
-                ));
-            }
-        }
+    pub fn checked(self, limits: &Limits) -> Result<Asked, Refusal> {
         check_count(self.lines.len(), limits)?;
+        match (&self.source, &self.target) {
+            (Some(source), Some(target)) if source == target => {
+                Err(Refusal::invalid("target", "songs go from en to zh, and dialogue from zh to en"))
+            }
+            (Some(Language::Zh), _) | (_, Some(Language::En)) => self.into_dialogue(),
+            _ => self.into_song(limits),
+        }
+    }
+
+    fn into_dialogue(self) -> Result<Asked, Refusal> {
+        const FOR_SONGS: &str = "this field is for songs, from en to zh; leave it out of dialogue";
+        let given = [
+            ("assignment", self.assignment.is_some()),
+            ("preset", self.preset.is_some()),
+            ("weights", self.weights.is_some()),
+            ("alternatives", self.alternatives.is_some_and(|count| count > 0)),
+            ("rhyme", self.rhyme.is_some()),
+            ("glossary", self.glossary.is_some()),
+            ("script", self.script.is_some()),
+        ];
+        refuse_any(given, FOR_SONGS)?;
+        let lines = each("lines", self.lines, |line| {
+            let given = [
+                ("melody", line.melody.is_some()),
+                ("syllables", line.syllables.is_some()),
+                ("english", line.english.is_some()),
+                ("locked", line.locked.is_some()),
+                ("rhymes_with", line.rhymes_with.is_some()),
+                ("readings", line.readings.is_some()),
+            ];
+            refuse_any(given, FOR_SONGS).map(|()| line.text)
+        })?;
+        let options =
+            dialogue::Options { beam: self.beam, context_window: self.context_window, gloss: self.gloss == Some(true) };
+        Ok(Asked::Dialogue { context: self.context.unwrap_or_default(), lines, options })
+    }
+
+    fn into_song(self, limits: &Limits) -> Result<Asked, Refusal> {
+        let given = [("context", self.context.is_some()), ("context_window", self.context_window.is_some())];
+        refuse_any(given, "this field is for dialogue; give `source: zh`, or leave it out")?;
         let lines = each("lines", self.lines, |line| {
             let LineRequest { text, syllables, locked, rhymes_with, .. } = line;
             let readings = parse_readings(line.readings.unwrap_or_default())?;
@@ -167,8 +214,9 @@ impl TranslateRequest {
             rhyme: self.rhyme.unwrap_or_default(),
             glossary: Glossary::new(self.glossary.unwrap_or_default(), limits)?,
             script: self.script.unwrap_or_default(),
+            gloss: self.gloss.unwrap_or_default(),
         };
-        Ok((lines, options))
+        Ok(Asked::Song(lines, Box::new(options)))
     }
 }
 

@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use super::answer::{LineAnswer, rounded};
 use crate::formats::{Format, SongFile, SongLine};
-use crate::song::{Readings, Refusal, Translation, parse_readings};
+use crate::refusal::Refusal;
+use crate::song::{Readings, Translation, parse_readings};
 
 /// A song file's sung parts, in score order.
 #[derive(Serialize, ToSchema)]

@@ -45,7 +45,7 @@ fn a_fault_in_an_option_is_named() {
         ("beam", json!(0), 422, "beam", "at least 1"),
         ("preset", json!("loose"), 422, "preset", "balanced"),
         ("weights", json!({"rest": -1}), 422, "weights.rest", "from 0"),
-        ("source", json!("zh"), 422, "source", "en to zh"),
+        ("source", json!("fr"), 422, "source", "`en` or `zh`"),
         ("tempo", json!(90), 422, "tempo", "unknown field"),
         ("lines", json!([]), 422, "lines", "at least one"),
         ("lines", json!(vec![json!({"text": "a"}); 513]), 413, "lines", "limit of 512"),

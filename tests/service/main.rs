@@ -1,6 +1,7 @@
-//! Tests of the real binary, on the shipped model.
+//! Tests of the real binary, on the shipped models.
 
 mod command;
+mod dialogue;
 mod errors;
 mod fuzz;
 mod reading;
@@ -8,6 +9,7 @@ mod samples;
 mod scoring;
 mod serving;
 mod startup;
+mod subtitles;
 mod support;
 mod translate;
 mod wording;

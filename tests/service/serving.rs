@@ -31,7 +31,7 @@ fn the_service_describes_itself() {
     let info = server.get("/info").ok().json();
     assert_eq!((&info["device"], &info["limits"]["lines"]), (&json!("cpu"), &json!(512)));
     for field in ["encoder_layers", "decoder_layers", "width", "heads", "feed_forward", "target_vocabulary"] {
-        assert!(info["models"]["song"][field].as_u64().unwrap() > 0, "{field}");
+        assert!(["song", "dialogue"].iter().all(|task| info["models"][task][field].as_u64().unwrap() > 0), "{field}");
     }
 }
 
@@ -85,6 +85,34 @@ fn the_lines_of_a_client_that_disconnects_are_dropped() {
     server.wait_for("cantabile_queue_lines", |lines| lines == 0.0);
     server.wait_for("cantabile_searching_lines", |lines| lines == 0.0);
     assert_eq!(server.metric("cantabile_lines_translated_total"), 0.0);
+}
+
+#[test]
+fn large_bodies_share_a_bound_and_never_shut_out_a_small_one() {
+    let server = Server::with(&[("CANTABILE_LIMITS_BODY_BYTES", "100000"), ("CANTABILE_LIMITS_HELD_BYTES", "100000")]);
+    let small = json!({"lines": [{"translation": ""}]}).to_string();
+    let large = small.clone() + &" ".repeat(60_000);
+    // The stalled upload may itself be the one refused, if the two arrive together.
+    let stalled = (0..200).find_map(|_| {
+        let stalled = begin_post(&server, 100_000, &large);
+        (server.get("/health").status == 200 && server.post("/score", &large).status == 429).then_some(stalled)
+    });
+    server.post("/score", &small).ok();
+    drop(stalled.unwrap());
+    assert!((0..2000).any(|_| server.post("/score", &large).status == 200));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn workers_follow_the_cores_that_the_process_may_use() {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let allowed = status.lines().find_map(|row| row.strip_prefix("Cpus_allowed_list:")).unwrap();
+    let mut command = std::process::Command::new("taskset");
+    command.args(["--cpu-list", allowed.trim().split(['-', ',']).next().unwrap(), env!("CARGO_BIN_EXE_cantabile")]);
+    assert_eq!(
+        Server::start(command.args(["serve", "--listen", "127.0.0.1:0"])).metric("cantabile_healthy_workers"),
+        1.0
+    );
 }
 
 #[test]

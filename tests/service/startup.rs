@@ -7,9 +7,9 @@ use tempfile::TempDir;
 
 use crate::support::{Server, cantabile, failure, serve, translation};
 
-fn copy_of_the_model() -> TempDir {
+fn copy_of_the_model(task: &str) -> TempDir {
     let copy = TempDir::new().unwrap();
-    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("onnx/models/song")).unwrap() {
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("onnx/models").join(task)).unwrap() {
         let file = file.unwrap();
         fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
     }
@@ -24,20 +24,37 @@ fn replace_in(file: &Path, old: &str, new: &str) {
 
 #[test]
 fn another_model_folder_is_served_and_its_cuda_graphs_run() {
-    let model = copy_of_the_model();
-    let manifest = model.path().join("manifest.json");
-    replace_in(&manifest, "cantabile-song", "mine");
-    // The CPU can run the float16 graphs, slowly, which tests all of that path but the device.
-    replace_in(&manifest, ".int8.", ".float16.");
-    let server = Server::start(serve().arg("--song-model").arg(model.path()));
+    let [song, dialogue] = ["song", "dialogue"].map(|task| {
+        let model = copy_of_the_model(task);
+        let manifest = model.path().join("manifest.json");
+        replace_in(&manifest, &format!("cantabile-{task}"), "mine");
+        // The CPU can run the float16 graphs, slowly, which tests all of that path but the device.
+        replace_in(&manifest, ".int8.", ".float16.");
+        model
+    });
+    let server =
+        Server::start(serve().arg("--song-model").arg(song.path()).arg("--dialogue-model").arg(dialogue.path()));
     let answer = server.post("/translate", json!({"lines": [{"text": "I love you"}]}).to_string()).ok().json();
     assert_eq!((answer["model"].as_str(), translation(&answer["lines"][0])), (Some("mine"), "我爱你"));
+    assert_eq!(
+        translation(&server.lines("/translate", &json!({"source": "zh", "lines": [{"text": "我爱你"}]}))[0]),
+        "I love you."
+    );
+    // These graphs give only the likeliest characters, unless a line needs an unlikely one.
+    let lines = json!([{"text": "I love you"}, {"text": "I love you", "locked": "_鲸_", "rhymes_with": "花"}]);
+    let [free, bound] = &server.lines("/translate", &json!({"lines": lines}))[..] else {
+        panic!("there are two lines")
+    };
+    assert_eq!(
+        (translation(free), &bound["syllables"][1]["text"], &bound["rhyme"]),
+        ("我爱你", &json!("鲸"), &json!("发花"))
+    );
 }
 
 #[test]
 fn a_damaged_model_fails_the_start_with_the_cause() {
     let damaged = |damage: &dyn Fn(&Path)| {
-        let model = copy_of_the_model();
+        let model = copy_of_the_model("song");
         damage(model.path());
         failure(serve().arg("--song-model").arg(model.path()))
     };
@@ -50,6 +67,8 @@ fn a_damaged_model_fails_the_start_with_the_cause() {
         damaged(&|model| replace_in(&model.join("manifest.json"), "\"format_version\": 1", "\"format_version\": 9"));
     assert!(newer.contains("format_version is 9"), "{newer}");
     assert!(failure(serve().args(["--song-model", "no-such-folder"])).contains("no-such-folder"));
+    let mismatched = failure(serve().arg("--dialogue-model").arg(copy_of_the_model("song").path()));
+    assert!(mismatched.contains("its task is \"song\""), "{mismatched}");
 }
 
 #[test]

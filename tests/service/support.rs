@@ -112,10 +112,16 @@ impl Server {
         self.post(path, request.to_string()).ok().json()["lines"].as_array().unwrap().clone()
     }
 
+    /// The sum over all its labels.
     pub fn metric(&self, series: &str) -> f64 {
         let metrics = self.get("/metrics").ok();
-        let value = metrics.text().lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
-        value.unwrap_or_else(|| panic!("there is no series {series}")).parse().unwrap()
+        let rows = metrics
+            .text()
+            .lines()
+            .filter_map(|line| line.strip_prefix(series))
+            .filter(|rest| rest.starts_with([' ', '{']));
+        let values = rows.map(|row| row.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
+        values.reduce(|sum, value| sum + value).unwrap_or_else(|| panic!("there is no series {series}"))
     }
 
     pub fn wait_for(&self, series: &str, holds: impl Fn(f64) -> bool) {
