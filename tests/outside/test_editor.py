@@ -1,7 +1,11 @@
-"""The editor, in a real browser."""
+"""The editor, the reference and CORS, in a real browser."""
 
 import json
+import re
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -26,7 +30,10 @@ def page(browser):
     page, faults = browser.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+    page.on(
+        "request",
+        lambda request: re.match("data:|(blob:)?http://127.0.0.1:", request.url) or faults.append(request.url),
+    )
     yield page
     page.close()
     assert faults == []
@@ -106,3 +113,48 @@ def test_pasted_lyrics_are_translated_behind_a_key(page, binary, monkeypatch):
         page.get_by_label("API key").fill("open-sesame")
         page.keyboard.press("Enter")
         expect(page.locator(".words")).to_have_value("我爱你")
+        page.get_by_label("Show what the Mandarin says").check()
+        expect(page.locator(".gloss")).to_have_text("I love you")
+        page.locator(".words").fill("我想你")
+        expect(page.locator(".gloss")).to_contain_text("miss")
+
+
+def test_dialogue_and_subtitles_show_their_restored_pronouns(page, address):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(f"http://{address}/")
+    page.get_by_role("link", name="Dialogue").click()
+    page.get_by_label("Paste spoken Chinese").fill(f"你妈妈呢\n去上班了\n{MARKUP}")
+    page.get_by_role("button", name="Translate this dialogue").click()
+    expect(page.locator("#turns li").nth(1).locator("mark")).to_have_text("She")
+    expect(page.locator("#turns .english").last).to_have_text(MARKUP)
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= 360
+
+    cues = "1\n00:00:01,000 --> 00:00:02,000\n你爸爸呢\n\n2\n00:00:03,000 --> 00:00:04,000\n去上班了\n"
+    page.set_input_files("#subtitles", {"name": "film.srt", "mimeType": "text/plain", "buffer": cues.encode("gbk")})
+    expect(page.locator("#turns li").nth(1).locator("mark")).to_have_text("He")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the subtitles").click()
+    assert download.value.suggested_filename == "film.en.srt"
+    assert download.value.path().read_bytes() == service.call(address, "/subtitles/translate", cues.encode())
+
+
+def test_the_reference_renders_offline_and_calls_the_service(page, address):
+    page.goto(f"http://{address}/docs")
+    page.get_by_text("Whether the service can translate").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"status": "ready"')
+
+
+def test_a_page_of_a_configured_origin_may_call_with_a_key(page, binary, tmp_path):
+    call = """url => fetch(url, {method: "POST", body: '{"lines": [{"text": "I love you"}]}',
+        headers: {Authorization: "Bearer key", "Content-Type": "application/json"}})
+        .then(answer => [answer.status, answer.headers.has("X-Request-Id")], () => "blocked")"""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        origin = f"http://127.0.0.1:{site.server_port}"
+        page.goto(origin)
+        for allowed, expected in ((origin, [200, True]), ("", "blocked")):
+            with service.started(binary, CANTABILE_API_KEYS="key", CANTABILE_CORS_ORIGINS=allowed) as server:
+                assert page.evaluate(call, f"http://{server.address}/translate") == expected
+        site.shutdown()

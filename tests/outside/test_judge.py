@@ -1,4 +1,4 @@
-"""The service's quality and its own scores, checked by an outside judge on GagaST's validation lines."""
+"""The service's quality and its own scores, checked by an outside judge on the validation sets."""
 
 import importlib.util
 import json
@@ -6,18 +6,23 @@ import json
 import pytest
 
 from cantabile_train import service
-from cantabile_train.evaluate import measure, read_measuring_set
+from cantabile_train.song.evaluate import measure, read_measuring_set
 
 SHARED = service.REPOSITORY.parent / "shared"
 pytestmark = pytest.mark.skipif(not (SHARED / "tools/judge.py").exists(), reason="the judge is not beside the checkout")
 
 
 @pytest.fixture(scope="module")
-def figures(address):
-    """For each preset, the figures by the service's scores, and by the judge's on the same text."""
+def judge():
     spec = importlib.util.spec_from_file_location("judge", SHARED / "tools/judge.py")
     judge = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(judge)
+    return judge
+
+
+@pytest.fixture(scope="module")
+def figures(address, judge):
+    """For each preset, the figures by the service's scores, and by the judge's on the same text."""
     lines, references = read_measuring_set(SHARED / "data/gagast", "valid")
     melodies = [line["melody"] for line in judge.read_songs(SHARED / "data/gagast", "valid")[0]]
     ours = {preset: measure(address, lines, references, {"preset": preset}) for preset in ("plain", "balanced")}
@@ -39,3 +44,12 @@ def test_the_default_fits_better_than_plain_and_both_keep_their_meaning(figures)
     assert balanced["bleu"] >= 0.75 * plain["bleu"]
     assert balanced["inter_in_words"] >= plain["inter_in_words"] + 0.15
     assert balanced["missed_rests"] <= 0.1
+
+
+def test_dialogue_keeps_its_meaning_and_gains_from_context(address, judge):
+    seeing, blind = (
+        judge.judge_dialogue(f"http://{address}", SHARED / "data", "valid", options)[0]
+        for options in ({}, {"context_window": 0})
+    )
+    assert seeing["bleu"] >= 13
+    assert seeing["third_person_recall"] > blind["third_person_recall"]
