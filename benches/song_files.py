@@ -10,16 +10,17 @@ import io
 import json
 import random
 import struct
-import time
 import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
 from xml.sax.saxutils import escape
 
+from clients import milliseconds
+
 from cantabile_train import service
-from cantabile_train.corpus import held_back
+from cantabile_train.song.corpus import read_folder
+from cantabile_train.task import Folders
 
 USUAL_LINES = 40
 SCALE = dict(zip("CDEFGAB", (60, 62, 64, 65, 67, 69, 71), strict=True))
@@ -81,13 +82,9 @@ def ustx(lines: Lines) -> bytes:
     return f"voice_parts:\n- notes:\n{''.join(notes)}".encode()
 
 
-def milliseconds(work: Callable[[], object], rounds: int) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        work()
-        return 1000 * (time.perf_counter() - started)
-
-    return median(once() for _ in range(rounds))
+def song(lines: int) -> Lines:
+    chance, pairs = random.Random(0), read_folder(Folders.lyrics, held=True)[:lines]
+    return [[(word, chance.choice(list(SCALE))) for word in pair.english.replace("-", " ").split()] for pair in pairs]
 
 
 def measure(address: str, file: bytes) -> tuple[float, float]:
@@ -103,16 +100,13 @@ def measure(address: str, file: bytes) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binary", type=Path, default=service.BINARY)
-    chance = random.Random(0)
-    texts = [pair.english.replace("-", " ") for pair in held_back(service.REPOSITORY / "onnx/data/lyrics")]
-    lines = [[(word, chance.choice(list(SCALE))) for word in text.split()] for text in texts]
     print("| format | lines | size, kB | read and write, ms | translate, ms | share |\n|---|---|---|---|---|---|")
     with service.running(parser.parse_args().binary) as address:
-        usual, large = lines[:USUAL_LINES], lines[: 10 * USUAL_LINES]
+        usual, large = song(USUAL_LINES), song(10 * USUAL_LINES)
         files = [
-            (make.__name__, len(song), make(song))
+            (make.__name__, len(lines), make(lines))
             for make in (musicxml, mxl, midi, abc, ultrastar, ustx)
-            for song in (usual, large)
+            for lines in (usual, large)
         ]
         for name, count, file in files:
             alone, whole = measure(address, file)

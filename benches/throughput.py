@@ -1,151 +1,115 @@
-"""Lines a second: Cantabile over HTTP, beside CTranslate2 in process, on the same shape and cores.
+"""Cantabile over HTTP, beside CTranslate2 and transformers in process, on the same shapes and cores.
 
 cargo build --release && python benches/throughput.py
-
-The lines are the held-back lyrics, which the model never trained on, set to seeded random melodies. CTranslate2 has
-random int8 weights and is forced to the same lengths; only Cantabile applies musical constraints.
 """
 
 import argparse
 import json
-import random
+import multiprocessing
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
 
-import ctranslate2
-import numpy
+import clients
+import peers
+from clients import Timing
 
 from cantabile_train import service
-from cantabile_train.corpus import held_back
 from cantabile_train.service import Json
-from cantabile_train.vocabulary import Vocabulary
 
-BEAM = 10
-CLIENTS = 8
-LINES_PER_REQUEST = 16
-PEER_BATCHES = (8, 16, 32)
+Result = TypeVar("Result")
+
+BULK_CLIENTS = {"cpu": 8, "cuda": 64}
+PEER_BATCHES = {"cpu": (8, 16, 32), "cuda": (64, 256, 1024)}
 LONE_LINES = 60
+# transformers is so much slower that it gets one line in this many.
+BASELINE_STRIDE = 8
 
 
-def write_peer(shape: Json, folder: str) -> None:
-    width, wide = shape["width"], shape["feed_forward"]
-    spec = ctranslate2.specs.TransformerSpec.from_config(
-        (shape["encoder_layers"], shape["decoder_layers"]), shape["heads"]
+class Process:
+    """A peer, started from nothing."""
+
+    def __init__(self, stack: ExitStack, kind: type[peers.Peer], *arguments: Any) -> None:
+        started = time.perf_counter()
+        self.pool = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
+        self.id = self.run(peers.start, kind, *arguments)
+        self.start_seconds = time.perf_counter() - started
+
+    def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return self.pool.submit(work, *arguments).result()
+
+
+def cell(timing: Timing) -> str:
+    return (
+        f"{len(timing.latencies) / timing.seconds:.0f} ({timing.milliseconds(50):.1f}, {timing.milliseconds(99):.0f})"
     )
-    chance = numpy.random.default_rng(0)
-
-    def fill(layer: Any, *size: int) -> None:
-        layer.weight = chance.normal(0, 0.05, size).astype("float32")
-        if hasattr(layer, "bias"):
-            layer.bias = numpy.zeros(size[0], "float32")
-
-    def fill_block(block: Any, *sizes: tuple[int, int]) -> None:
-        block.layer_norm.gamma, block.layer_norm.beta = numpy.ones(width, "float32"), numpy.zeros(width, "float32")
-        linears = block.linear if hasattr(block, "linear") else [block.linear_0, block.linear_1] if sizes else []
-        for linear, size in zip(linears, sizes, strict=True):
-            fill(linear, *size)
-
-    fill(spec.encoder.embeddings[0], shape["source_vocabulary"], width)
-    fill(spec.decoder.embeddings, shape["target_vocabulary"], width)
-    fill(spec.decoder.projection, shape["target_vocabulary"], width)
-    for stack in (spec.encoder, spec.decoder):
-        fill_block(stack)
-        for layer in stack.layer:
-            fill_block(layer.self_attention, (3 * width, width), (width, width))
-            fill_block(layer.ffn, (wide, width), (width, wide))
-    for layer in spec.decoder.layer:
-        fill_block(layer.attention, (width, width), (2 * width, width), (width, width))
-    special = ["<unk>", "<s>", "</s>"]
-    spec.register_source_vocabulary([*special, *map(str, range(3, shape["source_vocabulary"]))])
-    spec.register_target_vocabulary([*special, *map(str, range(3, shape["target_vocabulary"]))])
-    spec.validate()
-    spec.optimize("int8")
-    spec.save(folder)
 
 
-def run_peer(peer: Any, lines: list[tuple[list[str], int]], batch: int) -> None:
-    by_length = defaultdict(list)
-    for source, length in lines:
-        by_length[length].append(source)
-    options = {"beam_size": BEAM, "max_batch_size": batch, "asynchronous": True}
-    pending = [
-        (length, answer)
-        for length, sources in sorted(by_length.items(), reverse=True)
-        for answer in peer.translate_batch(sources, min_decoding_length=length, max_decoding_length=length, **options)
-    ]
-    for length, answer in pending:
-        if len(answer.result().hypotheses[0]) != length:
-            raise ValueError("CTranslate2 did not write the length that it was asked for")
+def measure(task: str, args: argparse.Namespace, stack: ExitStack) -> None:
+    # Late, so that the peers' processes do not load PyTorch with it.
+    import workloads
 
-
-def run_ours(address: str, bodies: list[bytes]) -> None:
-    with ThreadPoolExecutor(CLIENTS) as clients:
-        list(clients.map(partial(service.call, address, "/translate"), bodies))
-
-
-def seconds(work: Callable[[], object]) -> float:
+    work = workloads.songs(args.lines) if task == "song" else workloads.dialogue(args.lines)
     started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+    server = stack.enter_context(service.started(args.binary, "--device", args.device))
+    start_seconds = time.perf_counter() - started
+    info: Json = json.loads(service.call(server.address, "/info"))
+    shape, cores, folder = info["models"][task], info["workers"], stack.enter_context(tempfile.TemporaryDirectory())
+    peers.write_ctranslate2(shape, folder)
+    peer, lone_peer = (Process(stack, peers.CTranslate2, folder, args.device, *n) for n in ((cores, 1), (1, cores)))
+    baseline = Process(stack, peers.Transformers, shape, args.device)
+    lines, beam = list(zip(work.sources, work.lengths(server.address), strict=True)), work.beam
+    few, singles = lines[::BASELINE_STRIDE], work.bodies(1)
 
-
-def measure(address: str, rounds: int, folder: str) -> Json:
-    info = json.loads(service.call(address, "/info"))
-    write_peer(info["models"]["song"], folder)
-    peer = ctranslate2.Translator(folder, compute_type="int8", inter_threads=info["workers"], intra_threads=1)
-    lone_peer = ctranslate2.Translator(folder, compute_type="int8", intra_threads=info["workers"])
-
-    pairs, chance = held_back(service.REPOSITORY / "onnx/data/lyrics"), random.Random(0)
-    lengths = [len(pair.renderings[0].replace(" ", "")) for pair in pairs]
-    lines = [
-        {"text": p.english, "melody": service.random_melody(n, chance)} for p, n in zip(pairs, lengths, strict=True)
+    batch = min(PEER_BATCHES[args.device], key=lambda size: peer.run(peers.in_bulk, lines, beam, size))
+    rounds = [
+        (
+            clients.translate_all(server.address, work.bodies(), BULK_CLIENTS[args.device]).seconds,
+            peer.run(peers.in_bulk, lines, beam, batch),
+        )
+        for _ in range(args.rounds)
     ]
-    tokens = Vocabulary.read(service.REPOSITORY / "onnx/models/song").encode([pair.english for pair in pairs])
-    peer_lines = [(["<s>", *map(str, ids)], length) for ids, length in zip(tokens, lengths, strict=True)]
+    ours, theirs = ([f"{len(lines) / median(seconds):.0f}"] for seconds in zip(*rounds, strict=True))
+    plain = [f"{len(few) / baseline.run(peers.in_bulk, few, beam, batch):.0f}"]
 
-    def body(start: int, count: int) -> bytes:
-        return json.dumps({"beam": BEAM, "lines": lines[start : start + count]}).encode()
+    ours.append(cell(clients.translate_all(server.address, singles[:LONE_LINES], 1)))
+    alone = (each.run(peers.one_by_one, lines[:LONE_LINES], beam, 1) for each in (peer, lone_peer))
+    theirs.append(cell(min(alone, key=lambda timing: timing.seconds)))
+    plain.append(cell(baseline.run(peers.one_by_one, lines[: LONE_LINES // 3], beam, 1)))
+    for count in (8, 64):
+        ours.append(cell(clients.translate_all(server.address, singles, count)))
+        theirs.append(cell(peer.run(peers.one_by_one, lines, beam, count)))
+    ours.append(cell(clients.translate_all(server.address, singles, 256)))
 
-    bodies = [body(start, LINES_PER_REQUEST) for start in range(0, len(lines), LINES_PER_REQUEST)]
-    batch = min(PEER_BATCHES, key=lambda size: seconds(partial(run_peer, peer, peer_lines, size)))
-    contenders = (partial(run_ours, address, bodies), partial(run_peer, peer, peer_lines, batch))
-    ours, theirs = (median(each) for each in zip(*([*map(seconds, contenders)] for _ in range(rounds)), strict=True))
-    lone = [
-        [
-            seconds(partial(service.call, address, "/translate", body(at, 1))),
-            *(seconds(partial(run_peer, each, peer_lines[at : at + 1], 1)) for each in (peer, lone_peer)),
-        ]
-        for at in range(LONE_LINES)
-    ]
-    lone_ours, *lone_theirs = (1000 * median(each) for each in zip(*lone, strict=True))
-    return {
-        "lines": len(lines),
-        "cores": info["workers"],
-        "cantabile": {"lines_a_second": round(len(lines) / ours), "lone_line_ms": round(lone_ours, 1)},
-        "ctranslate2": {
-            "lines_a_second": round(len(lines) / theirs),
-            "lone_line_ms": round(min(lone_theirs), 1),
-            "batch": batch,
-            "version": ctranslate2.__version__,
-        },
-        "ratio": round(theirs / ours, 2),
-    }
+    print(f"\n{task}: {len(lines)} lines, beam {beam}, {cores} workers; CTranslate2's best batch is {batch}\n")
+    print("| | in bulk | 1 client | 8 | 64 | 256 | peak MB | start, s |\n" + "|---" * 8 + "|")
+    for name, cells, process, seconds in (
+        ("Cantabile", ours, server.process.pid, start_seconds),
+        ("CTranslate2", theirs, peer.id, peer.start_seconds),
+        ("transformers", plain, baseline.id, baseline.start_seconds),
+    ):
+        row = " | ".join([name, *cells, *[""] * (5 - len(cells))])
+        print(f"| {row} | {clients.megabytes(process, 'VmHWM')} | {seconds:.2f} |")
+    print(f"\nIn bulk: {median(peer / own for own, peer in rounds):.2f} times CTranslate2", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binary", type=Path, default=service.BINARY)
-    parser.add_argument("--rounds", type=int, default=3, help="alternating rounds, of which the median counts")
+    parser.add_argument("--device", choices=list(BULK_CLIENTS), default="cpu")
+    parser.add_argument("--tasks", nargs="+", choices=["song", "dialogue"], default=["song", "dialogue"])
+    parser.add_argument("--lines", type=int, default=640)
+    parser.add_argument("--rounds", type=int, default=3, help="alternating rounds in bulk, of which the median counts")
     args = parser.parse_args()
-    with service.running(args.binary) as address, tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(measure(address, args.rounds, folder), indent=2))
+    print("Lines a second. With clients, a request is one line, and its p50 and p99 in ms follow.")
+    for task in args.tasks:
+        with ExitStack() as stack:
+            measure(task, args, stack)
 
 
 if __name__ == "__main__":
