@@ -115,7 +115,7 @@ impl Subtitles {
             let turns = unwritten.split_off(..cue.speeches.len()).unwrap_or_default();
             let mut rows = Vec::from_iter(self.options.bilingual.then(|| self.text[cue.text.clone()].to_owned()));
             for (speech, turn) in cue.speeches.iter().zip(turns) {
-                if turn.log_prob.is_some() {
+                if turn.translation != turn.text {
                     // A row under the Chinese is not wrapped, since four rows would cover the picture.
                     let breaks = (cue.speeches.len() == 1 && !self.options.bilingual).then_some(ending);
                     rows.push(speech.reworded(&turn.translation, self.kind, breaks));
@@ -126,7 +126,7 @@ impl Subtitles {
             }
             edits.push((cue.text.clone(), rows.join(ending)));
         }
-        if turns.iter().all(|turn| turn.log_prob.is_none()) {
+        if turns.iter().all(|turn| turn.translation == turn.text) {
             warnings.push("no cue has any Chinese, so the file is unchanged".into());
         }
         (text::splice(&self.text, edits), warnings)
