@@ -228,7 +228,7 @@ impl Config {
 
     pub fn batch_rows(&self) -> usize {
         match (self.batch_rows, self.device) {
-            (0, Device::Cpu) => 240,
+            (0, Device::Cpu) => 200,
             (0, Device::Cuda) => 2560,
             (rows, _) => rows,
         }

@@ -119,7 +119,13 @@ impl Conversation {
         if let Some(mark) = self.coder.turn {
             let room = self.coder.model.shape.source_positions.min(source.len() + CONTEXT_TOKENS);
             let earlier = self.turns[..turn].iter().rev().take(self.window).map(|turn| &turn.sentences[..]);
-            for tokens in [said].into_iter().filter(|_| crate::knob("INTURN", if self.window > 0 { 1.0 } else { 1.0 }) > 0.0).chain(earlier).map(as_context).filter(|tokens| !tokens.is_empty()) {
+            for tokens in [said]
+                .into_iter()
+                .filter(|_| crate::knob("INTURN", if self.window > 0 { 1.0 } else { 1.0 }) > 0.0)
+                .chain(earlier)
+                .map(as_context)
+                .filter(|tokens| !tokens.is_empty())
+            {
                 if source.len() + 1 + tokens.len() > room {
                     break;
                 }

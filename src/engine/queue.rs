@@ -8,6 +8,8 @@ use super::Job;
 use crate::metrics::Metrics;
 use crate::search::{Hypothesis, padded_length};
 
+const SOURCE_TOKENS_PER_ROW: usize = 3;
+
 /// Closed when the caller has gone.
 pub type Reply = oneshot::Sender<Vec<Hypothesis>>;
 
@@ -110,7 +112,8 @@ impl Queue {
                 passed_over.push(request);
                 continue;
             }
-            rows += job.beam.width();
+            // A long source takes as much memory in the encoder as a wide beam does in the decoder.
+            rows += job.beam.width().max(job.source.len().div_ceil(SOURCE_TOKENS_PER_ROW));
             if rows > self.batch_rows && !batch.is_empty() {
                 passed_over.push(request);
                 break;

@@ -20,7 +20,8 @@ pub struct Loader {
 impl Loader {
     pub fn new(model: Arc<Model>, runtime: Runtime) -> Result<Self, ModelError> {
         let file = &model.folder.manifest.files.weights;
-        let stored = SafeTensors::deserialize(&model.weights).map_err(|cause| ModelError::invalid(file, cause))?;
+        let stored =
+            SafeTensors::deserialize(model.weights.bytes()).map_err(|cause| ModelError::invalid(file, cause))?;
         let mut matrices = Vec::new();
         for (name, matrix) in stored.iter().filter(|_| runtime.device == Device::Cpu) {
             let (shape, bytes) = (matrix.shape(), matrix.data());
@@ -57,6 +58,10 @@ impl Loader {
                 ))
             })?;
         }
+        // With an arena, each of a worker's four sessions would keep the most memory that it ever needed.
+        let cpu = ort::ep::CPU::default().with_arena_allocator(false).build();
+        let mut builder =
+            builder.with_execution_providers([cpu]).map_err(|cause| ModelError::Runtime(cause.to_string()))?;
         let folder = &self.model.folder;
         let session = builder.commit_from_memory(&folder.bytes(graph)?);
         session.map_err(|cause| ModelError::invalid(&format!("{graph} or {}", folder.manifest.files.weights), cause))
@@ -73,7 +78,7 @@ impl Loader {
             .with_prepacked_weights(&self.packed)?
             .with_external_initializer_file_in_memory(
                 &self.model.folder.manifest.files.weights,
-                self.model.weights.clone(),
+                self.model.weights.shared(),
             )?;
         for (name, matrix) in &self.matrices {
             builder = builder.with_initializer(name, matrix.clone())?;

@@ -8,6 +8,7 @@ mod runtime;
 mod sessions;
 mod vocabulary;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -48,12 +49,34 @@ impl ModelError {
     }
 }
 
+enum Weights {
+    BuiltIn(&'static [u8]),
+    Read(Arc<[u8]>),
+}
+
+impl Weights {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::BuiltIn(bytes) => bytes,
+            Self::Read(bytes) => bytes,
+        }
+    }
+
+    /// As ort takes them. A built-in model's copy lasts only while its session loads.
+    fn shared(&self) -> Arc<[u8]> {
+        match self {
+            Self::BuiltIn(bytes) => Arc::from(*bytes),
+            Self::Read(bytes) => bytes.clone(),
+        }
+    }
+}
+
 pub struct Model {
     pub name: String,
     pub shape: Shape,
     pub vocabulary: Vocabulary,
     pub lexicon: Lexicon,
-    weights: Arc<[u8]>,
+    weights: Weights,
     folder: Folder,
 }
 
@@ -63,8 +86,12 @@ impl Model {
         let folder = Folder::open(task, directory)?;
         let (name, shape) = (folder.manifest.name.clone(), folder.manifest.shape);
         let weights_file = &folder.manifest.files.weights;
-        let weights: Arc<[u8]> = folder.bytes(weights_file)?.into();
-        let stored = SafeTensors::deserialize(&weights).map_err(|cause| ModelError::invalid(weights_file, cause))?;
+        let weights = match folder.bytes(weights_file)? {
+            Cow::Borrowed(bytes) => Weights::BuiltIn(bytes),
+            Cow::Owned(bytes) => Weights::Read(bytes.into()),
+        };
+        let stored =
+            SafeTensors::deserialize(weights.bytes()).map_err(|cause| ModelError::invalid(weights_file, cause))?;
         let lexicon = Lexicon::read(&stored).unwrap_or_default();
         Ok(Arc::new(Self { name, shape, vocabulary: Vocabulary::read(&folder)?, lexicon, weights, folder }))
     }
