@@ -818,7 +818,7 @@ paths:
           type: boolean
       - name: context_window
         in: query
-        description: How many earlier turns each one sees; the default is 3
+        description: How many earlier turns each one sees; the default is 2
         required: false
         schema:
           type: integer
@@ -1695,7 +1695,7 @@ components:
           type:
           - integer
           - 'null'
-          description: 'Dialogue only: how many earlier turns each line sees. The default is 3.'
+          description: 'Dialogue only: how many earlier turns each line sees. The default is 2.'
           minimum: 0
         gloss:
           type:

@@ -8,13 +8,13 @@ from itertools import chain
 from cantabile_train import service
 from cantabile_train.dialogue.corpus import read_scenes
 from cantabile_train.dialogue.english import Writer
-from cantabile_train.dialogue.task import MEASURED_WINDOW
 from cantabile_train.service import Json
 from cantabile_train.song.corpus import read_folder
 from cantabile_train.task import HOME, Folders
 from cantabile_train.vocabulary import Vocabulary
 
 LINES_PER_REQUEST = 16
+DEFAULT_WINDOW = 2
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def dialogue(count: int) -> Workload:
     """The scenes run on as one conversation. Turns with a number or a Latin name are left out."""
     turns = [turn for turn in read_scenes(Folders.dialogue, held=True) if turn.chinese.isprintable()][:count]
     said = [turn.chinese for turn in turns]
-    contexts = [said[max(0, at - MEASURED_WINDOW) : at] for at in range(len(said))]
+    contexts = [said[max(0, at - DEFAULT_WINDOW) : at] for at in range(len(said))]
     tokens = dict(zip(said, Vocabulary.read(HOME / "models/dialogue", "dialogue").encode(said), strict=True))
     sources = [
         list(chain(*([0, *tokens[text]] for text in (own, *before))))

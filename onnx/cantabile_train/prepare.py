@@ -1,7 +1,6 @@
 """Turns a recipe and its files into a run that is ready to train."""
 
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from . import checkpoint, model_folder
@@ -38,7 +37,8 @@ def prepare(task: Task, run: Path, start_from: Path | None, device: str) -> tupl
     # The lexicon is counted at every start, so that pairs added since the last one reach it.
     glosses = count_glosses(counted)
     ready = resumed or Checkpoint(warm_start(pretrained, recipe, vocabulary, glosses), vocabulary)
-    for token, further in task.further_glosses(vocabulary, list(chain(*sources.values()))).items():
+    written = [example for name, source in recipe.sources.items() if source.files for example in sources[name]]
+    for token, further in task.further_glosses(vocabulary, written).items():
         glosses[token] += further
     glosses.pop(vocabulary.ids["<unk>"], None)
     shape = ready.network.shape

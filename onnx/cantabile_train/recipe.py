@@ -14,8 +14,10 @@ CHOICES = {
 @dataclass(frozen=True)
 class Source:
     tag: str
-    files: list[str]
-    longest: int
+    files: list[str] = field(default_factory=list)
+    recombines: list[str] = field(default_factory=list)
+    """For dialogue, in place of files: other sources, whose turns are given the contexts of contrasts."""
+    longest: int = 40
     shortest: int = 1
     lexicon: float = 1.0
 

@@ -13,9 +13,9 @@ use crate::search::{Beam, Breadth, Hypothesis, Token};
 use crate::translator::Translator;
 
 const DEFAULT_BEAM: usize = 5;
-const DEFAULT_WINDOW: usize = 3;
-/// In nats.
-const MARGIN: f32 = 4.0;
+const DEFAULT_WINDOW: usize = 2;
+/// In nats. A wider one doubles the work, for 0.2 BLEU at most.
+const MARGIN: f32 = 1.5;
 /// The most tokens read of one earlier turn, and of all of them. The model was not trained on more.
 const TURN_TOKENS: usize = 32;
 const CONTEXT_TOKENS: usize = 80;
@@ -119,13 +119,7 @@ impl Conversation {
         if let Some(mark) = self.coder.turn {
             let room = self.coder.model.shape.source_positions.min(source.len() + CONTEXT_TOKENS);
             let earlier = self.turns[..turn].iter().rev().take(self.window).map(|turn| &turn.sentences[..]);
-            for tokens in [said]
-                .into_iter()
-                .filter(|_| crate::knob("INTURN", if self.window > 0 { 1.0 } else { 1.0 }) > 0.0)
-                .chain(earlier)
-                .map(as_context)
-                .filter(|tokens| !tokens.is_empty())
-            {
+            for tokens in [said].into_iter().chain(earlier).map(as_context).filter(|tokens| !tokens.is_empty()) {
                 if source.len() + 1 + tokens.len() > room {
                     break;
                 }
@@ -134,8 +128,7 @@ impl Conversation {
             }
         }
         let steering = Box::new(SentenceSteering::new(&unsaid[0], self.coder.clone()));
-        let beam =
-            Beam::new(steering, Breadth { width: self.beam, margin: crate::knob("DMARGIN", MARGIN), distinct: 0 });
+        let beam = Beam::new(steering, Breadth { width: self.beam, margin: MARGIN, distinct: 0 });
         Job { task: Task::Dialogue, source, beam }
     }
 

@@ -4,7 +4,7 @@ use super::literals::Unit;
 use crate::mandarin;
 
 /// In units: the length past which a sentence is divided at a pause, and between any two words.
-const AT_PAUSE: usize = 20;
+const AT_PAUSE: usize = 14;
 const ANYWHERE: usize = 28;
 const SHORTEST: usize = 3;
 /// Of numbers, and of names: the model has this many marks to stand for them.
@@ -32,7 +32,7 @@ fn shortened(sentence: &[Unit]) -> Vec<&[Unit]> {
     let count = |is_kind: fn(&&Unit) -> bool| sentence.iter().filter(is_kind).count();
     let literals = count(|unit| matches!(unit, Unit::Number(_))).max(count(|unit| matches!(unit, Unit::Name(_))));
     let must = sentence.len() > ANYWHERE || literals > MOST_LITERALS;
-    if sentence.len() <= crate::knob("AT_PAUSE", AT_PAUSE as f32) as usize && !must {
+    if sentence.len() <= AT_PAUSE && !must {
         return vec![sentence];
     }
     let from_middle = |at: &usize| at.abs_diff(sentence.len() / 2);

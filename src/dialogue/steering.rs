@@ -6,16 +6,20 @@ use super::tokens::{Coder, Sentence};
 use crate::model::Coverage;
 use crate::search::{self, Steering, Token};
 
-/// In nats: for each source word that the English leaves out, for each literal, and for each stutter.
+/// In nats, for each source word that the English leaves out, and each token by which it is shorter than the Chinese.
 const UNTRANSLATED: f32 = 1.5;
+const SHORT: f32 = 1.3;
+/// For each literal that is not written.
 const UNPLACED: f32 = 12.0;
 const STUTTER: f32 = 6.0;
+const ECHO: f32 = 1.0;
 
 pub struct SentenceSteering {
     coder: Arc<Coder>,
     marks: Vec<Token>,
     coverage: Coverage,
-    longest: usize,
+    /// In tokens: the English is usually at least as long as the Chinese.
+    expected: usize,
     repeats: usize,
 }
 
@@ -27,7 +31,7 @@ impl SentenceSteering {
         Self {
             marks: sentence.literals.iter().map(|(mark, _)| *mark).collect(),
             coverage: Coverage::new(tokens, lexicon),
-            longest: 3 * tokens.len() + 12,
+            expected: tokens.len(),
             repeats: repeats.unwrap_or_default(),
             coder,
         }
@@ -36,7 +40,7 @@ impl SentenceSteering {
 
 impl Steering for SentenceSteering {
     fn length(&self) -> usize {
-        self.longest
+        3 * self.expected + 12
     }
 
     fn end(&self) -> Option<Token> {
@@ -45,16 +49,13 @@ impl Steering for SentenceSteering {
 
     fn cost(&self, tokens: &[Token]) -> f32 {
         let Some((&last, earlier)) = tokens.split_last() else { return 0.0 };
-        let repetition = crate::knob("DSTUTTER", STUTTER) * search::stutters(tokens, self.repeats) as f32
-            + crate::knob("DECHO", 0.0) * search::echoes(tokens, self.repeats) as f32;
+        let (stutters, echoes) = (search::stutters(tokens, self.repeats), search::echoes(tokens, self.repeats));
+        let repetition = STUTTER * stutters as f32 + ECHO * echoes as f32;
         if last == self.coder.end && !earlier.is_empty() {
             let unplaced = self.marks.iter().filter(|mark| !earlier.contains(mark)).count();
-            let untranslated = self.coverage.missing(earlier);
-            let short = (crate::knob("RATIO", 1.0) * ((self.longest - 12) / 3) as f32 - tokens.len() as f32).max(0.0);
-            return repetition
-                + crate::knob("UNTRANSLATED", 0.0) * untranslated
-                + UNPLACED * unplaced as f32
-                + crate::knob("SHORT", 0.0) * short;
+            let short = self.expected.saturating_sub(tokens.len());
+            let left_out = UNTRANSLATED * self.coverage.missing(earlier) + SHORT * short as f32;
+            return repetition + left_out + UNPLACED * unplaced as f32;
         }
         let is_control = matches!(self.coder.model.vocabulary.target(last).as_bytes(), [b'<', _, .., b'>']);
         let is_stray_mark =

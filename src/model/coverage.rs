@@ -3,6 +3,10 @@
 use super::Lexicon;
 use crate::search::Token;
 
+/// As strengths: a source token is missed only if its best link is above the first, and it is covered below the second.
+const SURE: f32 = 0.5;
+const ENOUGH: f32 = 0.2;
+
 struct Link {
     target: Token,
     /// The source token's place in the line.
@@ -53,9 +57,8 @@ impl Coverage {
     pub fn missing(&self, written: &[Token]) -> f32 {
         let mut strongest = vec![0.0; self.places];
         self.links.iter().for_each(|link| strongest[link.place] = link.strength.max(strongest[link.place]));
-        let (sure, enough) = (crate::knob("SURE", 0.5), crate::knob("ENOUGH", 0.2));
         let missed = |(strongest, covered): (f32, f32)| {
-            (strongest - sure).max(0.0) / (1.0 - sure) * (1.0 - covered / enough).max(0.0)
+            (strongest - SURE).max(0.0) / (1.0 - SURE) * (1.0 - covered / ENOUGH).max(0.0)
         };
         strongest.into_iter().zip(self.by_place(written)).map(missed).sum()
     }

@@ -150,9 +150,7 @@ impl Beam {
             let is_outrun_by = |leader: &Hypothesis| {
                 let backwards = leader.tokens.iter().rev().zip(hypothesis.tokens.iter().rev());
                 let shared = backwards.take_while(|(a, b)| a == b).count();
-                leader.score() - hypothesis.score()
-                    > margin * crate::knob("SHARED", SHARED_MARGIN).powi(shared as i32)
-                        - crate::knob("RANK", 0.0) * kept.len() as f32
+                leader.score() - hypothesis.score() > margin * SHARED_MARGIN.powi(shared as i32)
             };
             if !kept.iter().any(is_outrun_by) {
                 kept.push(hypothesis);

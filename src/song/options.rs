@@ -117,7 +117,7 @@ impl Options {
 
     /// How far behind the best a hypothesis may fall, in nats. Heavier penalties make larger reversals likely.
     pub(super) fn margin(&self) -> f32 {
-        crate::knob("MARGIN", MARGIN) + self.penalties().across_words
+        MARGIN + self.penalties().across_words
     }
 
     pub(super) fn penalties(&self) -> Penalties {

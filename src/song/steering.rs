@@ -152,6 +152,6 @@ impl Steering for LineSteering {
         }
         let idle = tokens.len() as f32 - self.coverage.covered(tokens);
         let (stutters, echoes) = (search::stutters(tokens, self.repeats), search::echoes(tokens, self.repeats));
-        self.misfits(tokens) + crate::knob("IDLE", IDLE) * idle + STUTTER * stutters as f32 + ECHO * echoes as f32
+        self.misfits(tokens) + IDLE * idle + STUTTER * stutters as f32 + ECHO * echoes as f32
     }
 }

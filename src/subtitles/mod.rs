@@ -25,7 +25,7 @@ pub struct SubtitleOptions {
     #[arg(long)]
     #[serde(default, alias = "keep_original")]
     pub bilingual: bool,
-    /// How many earlier turns each one sees; the default is 3
+    /// How many earlier turns each one sees; the default is 2
     #[arg(long, value_name = "TURNS")]
     pub context_window: Option<usize>,
     /// The file's encoding, such as gbk or big5, if it is too short to tell

@@ -71,6 +71,6 @@ onSubmit(byId("talk-form", HTMLFormElement), () =>
 );
 
 byId("talk-example", HTMLElement).onclick = () => {
-  byId("talk", HTMLTextAreaElement).value = ["你姐姐呢", "一早就出门了", "说什么时候回来了吗", "不知道 给她打个电话吧"].join("\n");
+  byId("talk", HTMLTextAreaElement).value = ["你姐姐呢", "去上班了", "说什么时候回来了吗", "不知道 给她打个电话吧"].join("\n");
   byId("talk-form", HTMLFormElement).requestSubmit();
 };

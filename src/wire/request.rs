@@ -42,7 +42,7 @@ pub struct TranslateRequest {
     gloss: Option<bool>,
     /// Dialogue only: the turns before `lines`, oldest first. They are not translated.
     context: Option<Vec<String>>,
-    /// Dialogue only: how many earlier turns each line sees. The default is 3.
+    /// Dialogue only: how many earlier turns each line sees. The default is 2.
     context_window: Option<usize>,
 }
 
