@@ -4,11 +4,12 @@ Each runs in a process of its own, so that its memory and start-up can be told a
 """
 
 import os
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 import numpy
 from clients import Timing
@@ -71,6 +72,8 @@ class Peer(ABC):
 
 class CTranslate2(Peer):
     def __init__(self, folder: str, device: str, replicas: int, threads: int) -> None:
+        # Its converters load these if they can, which would count against its memory and start-up.
+        cast(dict[str, None], sys.modules).update(torch=None, transformers=None)
         import ctranslate2
 
         kind = "int8" if device == "cpu" else "float16"

@@ -87,7 +87,7 @@ const LEAST_PROBABILITY: f32 = 1e-35;
 const LANES: usize = 32;
 /// The share of the margin that holds with one step left, two and three; and for each last token in common.
 const CLOSING_MARGINS: [f32; 3] = [0.6, 0.75, 0.9];
-const SHARED_MARGIN: f32 = 0.2;
+const SHARED_MARGIN: f32 = 0.45;
 
 impl Beam {
     pub fn new(steering: Box<dyn Steering>, breadth: Breadth) -> Self {
@@ -269,7 +269,7 @@ mod tests {
 
     #[test]
     fn a_follower_is_dropped_sooner_if_it_ends_like_its_leader() {
-        let mut beam = Beam::new(Box::new(Ending(9.0)), Breadth { width: 4, margin: 4.0, distinct: 0 });
+        let mut beam = Beam::new(Box::new(Ending(9.0)), Breadth { width: 4, margin: 2.0, distinct: 0 });
         for _ in 0..2 {
             let probabilities = [0.0, 0.75, 0.25].repeat(beam.hypotheses.len());
             beam.advance(Rows { probabilities: &probabilities, tokens: None, columns: 3 });

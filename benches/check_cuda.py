@@ -1,7 +1,7 @@
 """Checks the CUDA path on a machine with an NVIDIA GPU, and then measures it beside its peers.
 
 pip install -e './onnx[measure]' && pip install --force-reinstall onnxruntime-gpu==1.32.0
-cargo build --release && python benches/cuda.py
+cargo build --release && python benches/check_cuda.py
 """
 
 import json
