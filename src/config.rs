@@ -101,7 +101,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             body_bytes: 16 << 20,
-            held_bytes: 32 << 20,
+            held_bytes: 24 << 20,
             unzipped_bytes: 64 << 20,
             lines: 512,
             file_lines: 10_000,

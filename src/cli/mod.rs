@@ -32,7 +32,7 @@ enum Command {
     /// Run the HTTP service
     Serve(serve::Serve),
     /// Translate a song file or subtitles, with no server
-    Translate(translate::Translate),
+    Translate(Box<translate::Translate>),
     /// Print the OpenAPI document
     Openapi,
 }

@@ -6,11 +6,13 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use futures_util::TryStreamExt;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{ApiError, Code, Service};
+use crate::config::Limits;
 use crate::refusal::Refusal;
+use crate::wire;
 
 /// A body up to this size is never refused for lack of room, so that large uploads cannot shut out ordinary requests.
 const SMALL_BYTES: usize = 32 << 10;
@@ -61,6 +63,20 @@ impl FromRequest<Arc<Service>> for Body {
     }
 }
 
+/// A parsed line takes far more memory than its JSON, so a large body's lines are counted first.
+pub fn parse_lines<T: DeserializeOwned>(body: &[u8], limits: &Limits) -> Result<T, ApiError> {
+    #[derive(serde::Deserialize)]
+    struct Outline {
+        lines: Vec<IgnoredAny>,
+    }
+    if body.len() > SMALL_BYTES
+        && let Ok(Outline { lines }) = parse_json(body)
+    {
+        wire::check_count(lines.len(), limits)?;
+    }
+    parse_json(body)
+}
+
 pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
     let unreadable =
         |cause: &dyn std::fmt::Display| ApiError::new(Code::Unreadable, format!("the body is not JSON: {cause}"));
@@ -71,7 +87,7 @@ pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
     let mut reader = serde_json::Deserializer::from_str(&text);
     let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
         // A wrong type can be met before the syntax error that explains it.
-        if let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+        if let Err(cause) = serde_json::from_str::<IgnoredAny>(&text) {
             return unreadable(&cause);
         }
         let message = error.inner().to_string();

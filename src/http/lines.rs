@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::body::{Body, parse_json};
+use super::body::{Body, parse_lines};
 use super::spec::Failures;
 use super::{ApiError, Service, Shared, off_runtime};
 use crate::dialogue::Conversation;
@@ -52,7 +52,10 @@ fn admit(asked: Asked, translator: &Translator) -> Result<(Ready, Admission), Ap
     responses((status = 200, description = "The lines, in order", body = Translated), Failures))]
 pub async fn translate(State(service): Shared, body: Body) -> Result<Response, ApiError> {
     let (ready, admission) = off_runtime(&service, move |service| {
-        admit(parse_json::<TranslateRequest>(body.bytes())?.checked(&service.config.limits)?, &service.translator)
+        admit(
+            parse_lines::<TranslateRequest>(body.bytes(), &service.config.limits)?.checked(&service.config.limits)?,
+            &service.translator,
+        )
     })
     .await?;
     match ready {
@@ -85,7 +88,8 @@ pub async fn translate(State(service): Shared, body: Body) -> Result<Response, A
     responses((status = 200, description = "The lines, in order", body = Answer), Failures))]
 pub async fn score(State(service): Shared, body: Body) -> Result<Response, ApiError> {
     off_runtime(&service, move |service| {
-        let lines = parse_json::<ScoreRequest>(body.bytes())?.scored(&service.config.limits)?;
+        let lines =
+            parse_lines::<ScoreRequest>(body.bytes(), &service.config.limits)?.scored(&service.config.limits)?;
         Ok(Json(Answer::new(None, &lines)).into_response())
     })
     .await

@@ -7,5 +7,5 @@ mod song;
 
 pub use answer::Answer;
 pub use dialogue::DialogueAnswer;
-pub use request::{Asked, ScoreRequest, TranslateRequest};
+pub use request::{Asked, ScoreRequest, TranslateRequest, check_count};
 pub use song::{ChosenWords, SongAnswer, translated_song};

@@ -133,7 +133,7 @@ fn each<A, B>(list: &str, items: Vec<A>, convert: impl Fn(A) -> Result<B, Refusa
         .collect()
 }
 
-fn check_count(lines: usize, limits: &Limits) -> Result<(), Refusal> {
+pub fn check_count(lines: usize, limits: &Limits) -> Result<(), Refusal> {
     if lines == 0 {
         return Err(Refusal::invalid("lines", "there are no lines; give at least one"));
     }

@@ -46,10 +46,7 @@ def test_the_default_fits_better_than_plain_and_both_keep_their_meaning(figures)
     assert balanced["missed_rests"] <= 0.1
 
 
-def test_dialogue_keeps_its_meaning_and_gains_from_context(address, judge):
-    seeing, blind = (
-        judge.judge_dialogue(f"http://{address}", SHARED / "data", "valid", options)[0]
-        for options in ({}, {"context_window": 0})
-    )
-    assert seeing["bleu"] >= 13
-    assert seeing["third_person_recall"] > blind["third_person_recall"]
+def test_dialogue_keeps_its_meaning_and_restores_pronouns(address, judge):
+    judged, _ = judge.judge_dialogue(f"http://{address}", SHARED / "data", "valid", {})
+    assert judged["bleu"] >= 14
+    assert judged["pronoun_recall"] >= 0.5
