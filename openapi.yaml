@@ -1294,7 +1294,7 @@ components:
           minimum: 0
         held_bytes:
           type: integer
-          default: 33554432
+          default: 25165824
           minimum: 0
         line_characters:
           type: integer

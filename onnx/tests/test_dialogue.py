@@ -25,7 +25,7 @@ def model():
 
 
 def test_a_literal_becomes_the_same_mark_on_both_sides():
-    assert marked("Amy３:３０到", "At 3:30, Amy comes.") == ("\ue004\ue000到", "At \ue000, \ue004 comes.")
+    assert marked("Amy在３:３０到", "At 3:30, Amy comes.") == ("\ue004在\ue000到", "At \ue000, \ue004 comes.")
     assert marked("3个", "Three.") is None
 
 
