@@ -118,10 +118,10 @@ def attend_to_past(b: Builder, layer: int, rows: str, parents: str) -> str:
         return present
 
     head_of = b.constant([[channel * heads // width] for channel in range(width)], name="head_of")
-    in_head = b.op("Cast", b.op("Equal", head_of, b.constant([*range(heads)])), to=b.real)
-    summing = b.op("Mul", in_head, b.constant((width // heads) ** -0.5, b.real))
+    in_head = b.op("Cast", b.op("Equal", head_of, b.constant([*range(heads)])), to=FLOAT)
+    summing = b.to_real(b.op("Mul", in_head, b.constant((width // heads) ** -0.5, FLOAT)))
     weights = b.op("Softmax", b.op("MatMul", b.op("Mul", extended("key"), project("query")), summing), axis=1)
-    weighted = b.op("Mul", b.op("MatMul", weights, b.op("Transpose", in_head)), extended("value"))
+    weighted = b.op("Mul", b.op("MatMul", weights, b.to_real(b.op("Transpose", in_head))), extended("value"))
     return b.linear(f"{name}.output", b.op("ReduceSum", weighted, b.constant([1]), keepdims=0))
 
 
