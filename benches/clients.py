@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
 
-from cantabile_train.service import Server
-
 
 @dataclass(frozen=True)
 class Timing:
@@ -82,7 +80,3 @@ def milliseconds(work: Callable[[], object], rounds: int) -> float:
 def megabytes(process: int, figure: str = "VmRSS") -> int:
     """Resident memory on Linux. `VmHWM` is its peak."""
     return int(re.findall(rf"{figure}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) * 1024 // 10**6
-
-
-def memory(server: Server, figure: str = "VmRSS") -> int:
-    return megabytes(server.process.pid, figure)

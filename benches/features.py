@@ -44,7 +44,7 @@ def main() -> None:
     with service.started(service.BINARY) as server:
         for cues in (250, 500, 1000, 2000):
             call = partial(service.call, server.address, "/subtitles/translate", workloads.subtitles(turns, cues))
-            print(f"| {cues:,} | {milliseconds(call, 1):,.0f} | {clients.memory(server, 'VmHWM')} |")
+            print(f"| {cues:,} | {milliseconds(call, 1):,.0f} | {clients.megabytes(server.process.pid, 'VmHWM')} |")
 
     print("\n| `cantabile translate` | ms |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:

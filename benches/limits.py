@@ -68,7 +68,7 @@ def main() -> None:
             seconds = time.perf_counter() - started
             statuses = asyncio.run(all_at_once(server.address, case))
             service.translate(server.address, [{"text": "Still here"}], {})
-            peak = clients.memory(server, "VmHWM")
+            peak = clients.megabytes(server.process.pid, "VmHWM")
         print(
             f"| {name} | {len(case[1]) / 1e6:.1f} | {status} | {1000 * seconds:.0f} | {dict(statuses)} | {peak} |",
             flush=True,

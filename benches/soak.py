@@ -59,7 +59,7 @@ async def soak(server: service.Server, minutes: int, pause: float) -> tuple[Coun
 
     running, peaks = asyncio.gather(*(client() for _ in range(CLIENTS))), []
     for _ in range(minutes):
-        peaks.append(max([await asyncio.sleep(1, clients.memory(server)) for _ in range(60)]))
+        peaks.append(max([await asyncio.sleep(1, clients.megabytes(server.process.pid)) for _ in range(60)]))
     await running
     return statuses, peaks
 

@@ -145,8 +145,9 @@ impl Conversation {
             places.extend(searched.map(|(sentence, _)| (number, sentence)));
         }
         let job = |&(turn, sentence): &(usize, usize)| self.job(turn, sentence);
-        let found = translator.engine.search((&places, self.searches()), job, admission, progress).await?;
-        translator.metrics.lines_translated.with_label_values(&[Task::Dialogue.name()]).inc_by(self.searches() as u64);
+        let lines = self.searches();
+        let found = translator.engine.search((&places, lines), job, admission, progress).await?;
+        translator.metrics.lines_translated.with_label_values(&[Task::Dialogue.name()]).inc_by(lines as u64);
         Ok(found)
     }
 

@@ -19,11 +19,11 @@ pub fn restored(chinese: &str, english: &str) -> Vec<String> {
     let singular = LOOK_ALIKES.iter().fold(chinese.to_owned(), |text, word| text.replace(word, " "));
     let is_said =
         |form: &&str| if form.chars().count() == 1 { singular.contains(form) } else { chinese.contains(form) };
+    let copied = Vec::from_iter(chinese.split(|letter: char| !letter.is_ascii_alphabetic()));
     let is_restored = |word: &&str| {
         let family = FAMILIES.iter().find(|(forms, _)| forms.split(' ').any(|form| form.eq_ignore_ascii_case(word)));
-        let is_copied = chinese.split(|letter: char| !letter.is_ascii_alphabetic()).any(|copied| copied == *word);
         let is_reflexive = word.contains("sel") && chinese.contains("自己");
-        family.is_some_and(|(_, forms)| !forms.iter().any(is_said)) && !is_copied && !is_reflexive
+        family.is_some_and(|(_, forms)| !forms.iter().any(is_said)) && !copied.contains(word) && !is_reflexive
     };
     english.split(|letter: char| !letter.is_alphabetic()).filter(is_restored).map(str::to_owned).collect()
 }

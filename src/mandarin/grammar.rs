@@ -111,7 +111,7 @@ fn means_to_be(before: &str, after: &str) -> bool {
     // A verb before 的 only describes a noun.
     let last_phrase = words.rsplit(|word| word.word == "的").next().unwrap_or_default();
     let leads_on = last_phrase.iter().skip(1).any(|word| matches!(word.tag, "v" | "c"));
-    let is_bare = words.len() <= 2 && (before.chars().count() < 2 || before.ends_with(['只', '都', '是', '就', '不']));
+    let is_bare = words.len() <= 2 && (before.chars().count() < 2 || before.ends_with(['都', '是', '就', '不']));
     let is_measure = after.starts_with(|next: char| next.is_ascii_alphanumeric());
     is_measure || before.contains('以') || after.contains('所') || !(leads_on || is_bare)
 }

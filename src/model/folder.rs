@@ -53,7 +53,7 @@ pub(super) struct Manifest {
 pub(super) struct Files {
     pub weights: String,
     pub tokenizer: String,
-    #[serde(alias = "characters", alias = "pieces")]
+    #[serde(alias = "characters")]
     pub targets: String,
     cpu: Graphs,
     cuda: Option<Graphs>,

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from .. import service
-from ..checkpoint import Checkpoint
+from ..checkpoint import FILE, Checkpoint
 from ..export import export
 from ..prepare import prepare
 from ..task import Task
@@ -28,7 +28,7 @@ CALIBRATION = 100
 
 
 def ablate(task: Task, run: Path, data: Path, split: str, binary: Path, device: str, threads: int) -> None:
-    if not (run / "checkpoint.pt").exists():
+    if not (run / FILE).exists():
         raise ValueError(f"{run} holds no run to start from")
     base, sources = prepare(task, run, None, device)
     turns, contrasts = read_measuring_set(data, split), read_contrasts(task.folders.dialogue)
