@@ -1,6 +1,7 @@
 """Turns a recipe and its files into a run that is ready to train."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from . import checkpoint, model_folder
@@ -37,8 +38,7 @@ def prepare(task: Task, run: Path, start_from: Path | None, device: str) -> tupl
     # The lexicon is counted at every start, so that pairs added since the last one reach it.
     glosses = count_glosses(counted)
     ready = resumed or Checkpoint(warm_start(pretrained, recipe, vocabulary, glosses), vocabulary)
-    written = [example for name, source in recipe.sources.items() if source.files for example in sources[name]]
-    for token, further in task.further_glosses(vocabulary, written).items():
+    for token, further in task.further_glosses(vocabulary, list(chain(*sources.values()))).items():
         glosses[token] += further
     glosses.pop(vocabulary.ids["<unk>"], None)
     shape = ready.network.shape

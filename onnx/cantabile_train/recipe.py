@@ -14,10 +14,8 @@ CHOICES = {
 @dataclass(frozen=True)
 class Source:
     tag: str
-    files: list[str] = field(default_factory=list)
-    recombines: list[str] = field(default_factory=list)
-    """For dialogue, in place of files: other sources, whose turns are given the contexts of contrasts."""
-    longest: int = 40
+    files: list[str]
+    longest: int
     shortest: int = 1
     lexicon: float = 1.0
 

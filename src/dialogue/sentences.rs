@@ -5,7 +5,7 @@ use crate::mandarin;
 
 /// In units: the length past which a sentence is divided at a pause, and between any two words.
 const AT_PAUSE: usize = 14;
-const ANYWHERE: usize = 28;
+const ANYWHERE: usize = 22;
 const SHORTEST: usize = 3;
 /// Of numbers, and of names: the model has this many marks to stand for them.
 pub const MOST_LITERALS: usize = 4;

@@ -42,6 +42,12 @@ fn a_turn_sees_its_window_and_nothing_else() {
 }
 
 #[test]
+fn a_lone_hao_is_not_a_greeting() {
+    let server = Server::shared();
+    assert_eq!([english(&server, "好"), english(&server, "你好")], ["Okay.", "Hello."]);
+}
+
+#[test]
 fn traditional_characters_read_the_same() {
     let server = Server::shared();
     assert_eq!(english(&server, "我們明天去學校嗎？"), english(&server, "我们明天去学校吗？"));

@@ -3,8 +3,7 @@
 import random
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
@@ -25,7 +24,6 @@ STOCK_NAMES = {"汤姆": "Tom", "玛丽": "Mary"}
 CHINESE_SENTENCE = re.compile("[^。？！?!]+[。？！?!]*")
 ENGLISH_BREAK = re.compile(r"(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?<!\.\.)(?<=[.?!]) +(?=[A-Z])")
 SUBJECT = re.compile("[他她它]们?+(?![的人自])")
-ANY_SUBJECT = re.compile("[我你他她它]们?+(?![的人自和跟俩们])")
 DROP_SHARE = 0.4
 
 
@@ -35,7 +33,6 @@ class Turn:
     english: str
     context: tuple[str, ...] = ()
     """The nearest first."""
-    dropped: frozenset[str] = frozenset()
 
 
 def marked(chinese: str, english: str | None = None) -> tuple[str, str] | None:
@@ -57,7 +54,7 @@ def as_turns(scene: list[tuple[str, str]]) -> Iterator[Turn]:
     for chinese, english in scene:
         spoken = DROPPED.sub("", chinese)
         if pair := marked(spoken, english):
-            yield Turn(*pair, context, frozenset(tag.strip("<>的") for tag in DROPPED.findall(chinese)))
+            yield Turn(*pair, context)
         context = ((pair or marked(spoken) or ("",))[0], *context)[:WIDEST_WINDOW]
 
 
@@ -91,21 +88,6 @@ def without_subjects(turns: list[Turn], chance: random.Random) -> Iterator[Turn]
             yield turn
 
 
-def recombined(turns: Iterable[Turn], contrasts: list[Turn]) -> Iterator[Turn]:
-    """Each turn with one dropped pronoun, or with its subject dropped, after a contrast's context for that pronoun.
-
-    The two have nothing else in common, so the model learns to take who is meant from a context, and no more.
-    """
-    chance, contexts = random.Random(0), defaultdict(list)
-    for contrast in contrasts:
-        contexts[contrast.dropped].append(contrast.context)
-    for turn in turns:
-        subject = found[0] if not turn.dropped and (found := ANY_SUBJECT.match(turn.chinese)) else ""
-        dropped = turn.dropped or frozenset([subject])
-        if len(dropped) == 1 and contexts[dropped]:
-            yield Turn(turn.chinese.removeprefix(subject), turn.english, chance.choice(contexts[dropped]))
-
-
 def read_documents(path: Path) -> Iterator[Turn]:
     chance, turns = random.Random(0), list[Turn]()
     for document, rows in groupby(read_table(path), key=lambda row: row[0]):
@@ -135,7 +117,7 @@ def read_file(path: Path, name: str) -> Iterator[Turn]:
 def read_sources(recipe: Recipe, folders: Folders) -> dict[str, list[Turn]]:
     contrasts = [row[0] for path in folders.dialogue.glob(HELD_BACK_CONTRASTS) for s in read_blocks(path) for row in s]
     measured = barred(folders.exclude, [*contrasts, *(t.chinese for t in read_scenes(folders.dialogue, held=True))])
-    sources = {
+    return {
         name: [
             turn
             for path in matching(folders.of(name), source.files)
@@ -145,8 +127,3 @@ def read_sources(recipe: Recipe, folders: Folders) -> dict[str, list[Turn]]:
         ]
         for name, source in recipe.sources.items()
     }
-    for name, source in recipe.sources.items():
-        if source.recombines:
-            turns = (turn for other in source.recombines for turn in sources.get(other, []))
-            sources[name] = list(recombined(turns, sources.get("contrasts", [])))
-    return sources
