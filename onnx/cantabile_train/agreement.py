@@ -65,7 +65,7 @@ def exported_probabilities(folder: Path, precision: Precision, examples: list[Ex
 @torch.no_grad()
 def compare(network: Network, folder: Path, precision: Precision, examples: list[Example]) -> Agreement:
     batch = make_batch(examples, "cpu")
-    ours = network.eval()(batch).log_softmax(1)
+    ours = network.eval()(batch).log_probabilities()
     exported = exported_probabilities(folder, precision, examples).clamp(min=1e-30).log()
     return Agreement(
         divergence=(ours.exp() * (ours - exported)).sum(1).mean().item(),

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 HAN_RUN = re.compile("[\u4e00-\u9fff]+")
+CHINESE_SENTENCE = re.compile("[^。？！?!]+[。？！?!]*")
+ENGLISH_BREAK = re.compile(r"(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?<!\.\.)(?<=[.?!]) +(?=[A-Z])")
 HELD_BACK_ONE_IN = 100
 # Shorter lines, such as "I love you", belong to the language and not to any one measuring set.
 FEWEST_WORDS = 4
@@ -40,6 +42,12 @@ def read_blocks(path: Path) -> Iterator[Block]:
 def read_table(path: Path) -> Iterator[list[str]]:
     """Rows of document, English and Chinese."""
     return (row.split("\t") for row in read_text(path).splitlines() if row)
+
+
+def sentences(english: str, chinese: str) -> list[tuple[str, str]]:
+    """Pairs of Chinese and English: one for each sentence, if both sides have as many."""
+    ours, theirs = CHINESE_SENTENCE.findall(chinese), ENGLISH_BREAK.split(english)
+    return list(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else [(chinese, english)]
 
 
 def is_held_back(block: Block) -> bool:

@@ -42,6 +42,37 @@ class Shape:
         return self.target_vocabulary if self.task == "song" else 0
 
 
+@dataclass(frozen=True)
+class Forecast:
+    """For each target token, the decoder's logits, and the few tokens whose odds the pointer multiplies."""
+
+    logits: Tensor
+    boosted: Tensor
+    boosts: Tensor
+
+    def log_probabilities(self) -> Tensor:
+        factors = torch.ones_like(self.logits).scatter_add_(1, self.boosted, self.boosts)
+        return (self.logits + factors.log()).log_softmax(1)
+
+    def loss(self, expected: Tensor) -> Tensor:
+        """The summed cross-entropy, worked out on the boosted tokens alone to spare passes over the vocabulary."""
+        plain = self.logits.log_softmax(1).gather(1, torch.cat([expected[:, None], self.boosted], 1)).float()
+        own = (self.boosts * (self.boosted == expected[:, None])).sum(1)
+        total = (self.boosts * plain[:, 1:].exp()).sum(1)
+        return (total.log1p() - own.log1p() - plain[:, 0]).sum()
+
+
+class Dropout(nn.Dropout):
+    """Draws one random byte for each value, which on a CPU is several times faster than nn.Dropout."""
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return rows
+        words = torch.empty(rows.numel() // 8, dtype=torch.int64, device=rows.device).random_(-(2**63), None)
+        dropped = round(self.p * 256)
+        return rows * (words.view(torch.uint8).view_as(rows) >= dropped).to(rows.dtype).mul_(256 / (256 - dropped))
+
+
 class Attention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -52,13 +83,14 @@ class Attention(nn.Module):
         def by_head(values: Tensor, arrangement: Layout) -> Tensor:
             return arrangement.pad(values.view(len(values), self.heads, -1)).transpose(1, 2)
 
-        mixed = functional.scaled_dot_product_attention(
-            by_head(self.query(rows), layout),
-            by_head(self.key(seen), seen_layout),
-            by_head(self.value(seen), seen_layout),
-            attn_mask=None if causal else seen_layout.filled[:, None, None],
-            is_causal=causal,
+        # PyTorch's fused attention is five times slower than this on short lines in bfloat16.
+        queries = by_head(self.query(rows) * (rows.shape[1] // self.heads) ** -0.5, layout)
+        scores = queries @ by_head(self.key(seen), seen_layout).mT
+        visible = (
+            torch.ones_like(scores[0, 0], dtype=torch.bool).tril() if causal else seen_layout.filled[:, None, None]
         )
+        scores = scores + torch.where(visible, 0, -torch.inf).to(scores.dtype)
+        mixed = scores.softmax(-1) @ by_head(self.value(seen), seen_layout)
         result: Tensor = self.output(layout.pack(mixed.transpose(1, 2).flatten(2)))
         return result
 
@@ -72,7 +104,7 @@ class EncoderLayer(nn.Module):
         self.widen = nn.Linear(shape.width, shape.feed_forward)
         self.narrow = nn.Linear(shape.feed_forward, shape.width)
         self.attention_norm, self.feed_norm = (nn.LayerNorm(shape.width, NORM_EPSILON) for _ in range(2))
-        self.dropout = nn.Dropout(0.0)
+        self.dropout = Dropout(0.0)
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
         rows = self.attention_norm(rows + self.dropout(self.attention(rows, layout, rows, layout)))
@@ -91,7 +123,7 @@ class DecoderLayer(nn.Module):
         self.attention_norm, self.cross_norm, self.feed_norm = (
             nn.LayerNorm(shape.width, NORM_EPSILON) for _ in range(3)
         )
-        self.dropout = nn.Dropout(0.0)
+        self.dropout = Dropout(0.0)
 
     def forward(self, rows: Tensor, memory: Tensor, batch: Batch) -> Tensor:
         normed = self.attention_norm(rows)
@@ -124,7 +156,7 @@ class Pointer(nn.Module):
         self.followers.copy_(lexicon.followers)
         self.priors.copy_(lexicon.priors)
 
-    def forward(self, logits: Tensor, rows: Tensor, memory: Tensor, batch: Batch) -> Tensor:
+    def forward(self, logits: Tensor, rows: Tensor, memory: Tensor, batch: Batch) -> Forecast:
         queries, keys = batch.targets_by_source.pad(self.query(rows)), batch.sources.pad(self.key(memory))
         words = batch.targets_by_source.pack(queries @ keys.mT) / POINTER_WIDTH**0.5
         line = batch.targets_by_source.cells // batch.targets_by_source.grid.shape[1]
@@ -133,9 +165,8 @@ class Pointer(nn.Module):
         followers = self.followers[tokens]
         continuing, opening = self.gates(rows).T[..., None, None]
         gates = continuing * (followers == batch.previous[:, None, None]) + opening * (followers == NEW_WORD)
-        boosts = (words[..., None] + gates).clamp(max=LARGEST_BOOST).exp() * self.priors[tokens]
-        factors = torch.ones_like(logits).scatter_add_(1, self.characters[tokens].flatten(1), boosts.flatten(1).float())
-        return logits + factors.log()
+        boosts = (words[..., None] + gates).float().clamp(max=LARGEST_BOOST).exp() * self.priors[tokens]
+        return Forecast(logits, self.characters[tokens].flatten(1), boosts.flatten(1))
 
 
 class Network(nn.Module):
@@ -178,7 +209,7 @@ class Network(nn.Module):
         states = self.read(batch.source, batch.source_positions, batch.turns, batch.apart)
         return torch.where(batch.turns[:, None] > 0, self.projection(states), states)
 
-    def decode(self, memory: Tensor, batch: Batch) -> Tensor:
+    def decode(self, memory: Tensor, batch: Batch) -> Forecast:
         rows = functional.embedding(batch.previous, self.characters.weight)
         rows = rows + self.positions(batch.positions.clamp(max=FURTHEST_POSITION))
         if self.shape.task == "song":
@@ -188,9 +219,9 @@ class Network(nn.Module):
         for layer in self.decoder:
             rows = layer(rows, memory, batch)
         rows = self.final_norm(rows)
-        logits: Tensor = self.pointer(self.characters(rows).float(), rows, memory, batch)
-        return logits
+        forecast: Forecast = self.pointer(self.characters(rows), rows, memory, batch)
+        return forecast
 
-    def forward(self, batch: Batch) -> Tensor:
-        """Logits for each target token, given the ones written before it."""
+    def forward(self, batch: Batch) -> Forecast:
+        """Each target token's forecast, given the ones written before it."""
         return self.decode(self.encode(batch), batch)

@@ -30,6 +30,7 @@ class Stage:
     rate: list[float]
     mix: dict[str, float]
     dropout: float = 0.0
+    pairs_per_step: int | None = None
 
 
 @dataclass(frozen=True)

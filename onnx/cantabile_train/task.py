@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from .batch import Batch
 from .examples import Example
@@ -56,5 +55,5 @@ class Task(ABC):
 
     def loss(self, network: Network, batch: Batch, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
         """The translation loss, and the whole loss to learn from. Both are sums over the target tokens."""
-        loss = cross_entropy(network(batch), batch.expected, reduction="sum")
+        loss = network(batch).loss(batch.expected)
         return loss, loss

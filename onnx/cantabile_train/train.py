@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from .batch import Batch, make_batch
@@ -20,7 +19,7 @@ from .network import Network
 from .optimizer import make_updaters
 from .task import Task
 
-STEPS_PER_CHECKPOINT = 50
+STEPS_PER_CHECKPOINT = 100
 PARTS_PER_THREAD = 2
 LARGEST_GRADIENT = 1.0
 
@@ -43,7 +42,7 @@ def split_evenly(examples: list[Example], parts: int) -> list[list[Example]]:
 def mean_loss(network: Network, examples: list[Example], device: str) -> float:
     network.eval()
     batches = [make_batch(part, device) for part in split_evenly(examples, 8)]
-    total = sum(cross_entropy(network(batch), batch.expected, reduction="sum").item() for batch in batches)
+    total = sum(network(batch).loss(batch.expected).item() for batch in batches)
     network.train()
     return total / sum(len(batch.expected) for batch in batches)
 
@@ -57,12 +56,16 @@ class Trainer:
         self.updaters = make_updaters(self.network, task.recipe.learning_rate)
         for name, updater in self.updaters.items():
             updater.state = checkpoint.optimizer.setdefault(name, {})
+        # Where the processor lacks bfloat16 it is emulated, and slower than float32.
+        self.has_bfloat16 = device != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        if self.has_bfloat16:
+            torch.backends.mkldnn.matmul.fp32_precision = "bf16"
         torch.set_num_threads(1)
         self.parts = threads * PARTS_PER_THREAD if device == "cpu" else 1
         self.pool = ThreadPoolExecutor(min(threads, self.parts), initializer=torch.set_num_threads, initargs=(1,))
 
     def learn(self, batch: Batch) -> float:
-        with torch.autocast(batch.source.device.type, torch.bfloat16, enabled=batch.source.is_cuda):
+        with torch.autocast(batch.source.device.type, torch.bfloat16, enabled=self.has_bfloat16):
             translation, whole = self.task.loss(self.network, batch, self.checkpoint.vocabulary)
         torch.autograd.backward(whole)
         return translation.item()
@@ -71,7 +74,7 @@ class Trainer:
         stage, rate = self.recipe.at(self.checkpoint.step)
         self.network.set_dropout(stage.dropout)
         chance = random.Random(self.checkpoint.step)
-        examples = mixer.draw(stage.mix, self.recipe.pairs_per_step, chance)
+        examples = mixer.draw(stage.mix, stage.pairs_per_step or self.recipe.pairs_per_step, chance)
         batches = [make_batch(part, self.device, chance) for part in split_evenly(examples, self.parts)]
         tokens = sum(len(batch.expected) for batch in batches)
         loss = sum(self.pool.map(self.learn, batches)) / tokens

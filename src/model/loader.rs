@@ -73,13 +73,16 @@ impl Loader {
             .with_intra_threads(1)?
             // Planned layouts are kept for each shape seen, and shapes here seldom repeat.
             .with_memory_pattern(false)?
-            // Without this, int8 products overflow on x86 processors that lack VNNI.
-            .with_precise_qmm()?
             .with_prepacked_weights(&self.packed)?
             .with_external_initializer_file_in_memory(
                 &self.model.folder.manifest.files.weights,
                 self.model.weights.shared(),
             )?;
+        // Without VNNI, x86's int8 products overflow. With it they are exact, and the guard would halve their speed.
+        #[cfg(target_arch = "x86_64")]
+        if !(is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni")) {
+            builder = builder.with_precise_qmm()?;
+        }
         for (name, matrix) in &self.matrices {
             builder = builder.with_initializer(name, matrix.clone())?;
         }

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
-from ..corpus import HAN_RUN, Block, barred, fingerprint, is_held_back, matching, read_blocks, read_table
+from ..corpus import HAN_RUN, Block, barred, fingerprint, is_held_back, matching, read_blocks, read_table, sentences
 from ..recipe import Recipe
 from ..task import Folders
 
@@ -21,8 +21,6 @@ NUMBER_MARKS, NAME_MARKS = "\ue000\ue001\ue002\ue003", "\ue004\ue005\ue006\ue007
 LITERAL = re.compile(r"[A-Za-z0-9]+(?:[.,:/'-][A-Za-z0-9]+| [A-Za-z]+)*%?")
 # The corpus has so many of these names that some can be spared to teach the marks.
 STOCK_NAMES = {"汤姆": "Tom", "玛丽": "Mary"}
-CHINESE_SENTENCE = re.compile("[^。？！?!]+[。？！?!]*")
-ENGLISH_BREAK = re.compile(r"(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?<!\.\.)(?<=[.?!]) +(?=[A-Z])")
 SUBJECT = re.compile("[他她它]们?+(?![的人自])")
 DROP_SHARE = 0.4
 
@@ -65,11 +63,6 @@ def scene_turns(scenes: Iterator[Block]) -> list[Turn]:
 def read_scenes(folder: Path, held: bool) -> list[Turn]:
     paths = (path for path in sorted(folder.glob("*.txt*")) if path.name not in (CONTRASTS, HELD_BACK_CONTRASTS))
     return scene_turns(scene for path in paths for scene in read_blocks(path) if is_held_back(scene) == held)
-
-
-def sentences(english: str, chinese: str) -> list[tuple[str, str]]:
-    ours, theirs = CHINESE_SENTENCE.findall(chinese), ENGLISH_BREAK.split(english)
-    return list(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else [(chinese, english)]
 
 
 def without_subjects(turns: list[Turn], chance: random.Random) -> Iterator[Turn]:

@@ -6,7 +6,7 @@ from itertools import accumulate
 import rjieba
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, softplus
+from torch.nn.functional import softplus
 
 from ..batch import Batch, Layout
 from ..network import Network
@@ -26,7 +26,7 @@ def find_mentions(tokens: list[int], vocabulary: Vocabulary) -> list[bool]:
 
 def loss(network: Network, batch: Batch, vocabulary: Vocabulary, losses: list[str]) -> tuple[Tensor, Tensor]:
     memory = network.encode(batch)
-    translation = cross_entropy(network.decode(memory, batch), batch.expected, reduction="sum")
+    translation = network.decode(memory, batch).loss(batch.expected)
     total, tokens, device = translation, len(batch.expected), memory.device
 
     rows = batch.turns.nonzero()[:, 0]
@@ -57,5 +57,5 @@ def loss(network: Network, batch: Batch, vocabulary: Vocabulary, losses: list[st
     if "mixup" in losses:
         shares = torch.tensor([random.betavariate(MIXUP_ALPHA + 1, MIXUP_ALPHA) for _ in sizes], device=device)
         mixed = memory.index_copy(0, rows, positive.lerp(mention, shares[context_of, None].to(memory.dtype)))
-        total = total + cross_entropy(network.decode(mixed, batch), batch.expected, reduction="sum")
+        total = total + network.decode(mixed, batch).loss(batch.expected)
     return translation, total

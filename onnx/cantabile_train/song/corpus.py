@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..corpus import HAN_RUN, barred, fingerprint, is_held_back, matching, read_blocks, read_table, read_text
+from ..corpus import HAN_RUN, barred, fingerprint, is_held_back, matching, read_blocks, read_table, read_text, sentences
+from ..dialogue.corpus import CONTRASTS, DROPPED, HELD_BACK_CONTRASTS
 from ..recipe import Recipe, Source
 from ..task import Folders
 
@@ -33,12 +34,21 @@ def read_folder(lyrics: Path, held: bool) -> list[Pair]:
     return [pair for path in sorted(lyrics.glob("*.txt*")) for pair in read_lyrics(path, held)]
 
 
+def read_dialogue(path: Path) -> Iterator[Pair]:
+    """A turn's renderings are its Chinese without the dropped pronouns, and with them."""
+    scenes = [] if path.name in (CONTRASTS, HELD_BACK_CONTRASTS) else read_blocks(path)
+    for chinese, english, *_ in (row for scene in scenes if not is_held_back(scene) for row in scene):
+        yield make_pair(english, DROPPED.sub("", chinese), re.sub("<它>|[<>]", "", chinese))
+
+
 def read_file(path: Path, name: str, source: Source) -> Iterator[Pair]:
     if name == "lyrics":
         return read_lyrics(path, held=False)
+    if name == "dialogue":
+        return read_dialogue(path)
     if source.tag == "infill":
         return (make_pair("", row) for row in read_text(path).splitlines())
-    return (make_pair(*row[1:]) for row in read_table(path))
+    return (make_pair(english, chinese) for row in read_table(path) for chinese, english in sentences(*row[1:3]))
 
 
 def read_sources(recipe: Recipe, folders: Folders) -> dict[str, list[Pair]]:
