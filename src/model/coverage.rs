@@ -34,14 +34,21 @@ impl Coverage {
         Self { links, places: source.len() }
     }
 
+    fn links_of(&self, token: Token) -> impl Iterator<Item = &Link> {
+        let links = self.links[self.links.partition_point(|link| link.target < token)..].iter();
+        links.take_while(move |link| link.target == token)
+    }
+
+    pub fn most_covered_by(&self, token: Token) -> f32 {
+        self.links_of(token).map(|link| link.strength).fold(0.0, f32::max)
+    }
+
     /// Each written token is credited with the source token that it adds most to.
     fn by_place(&self, written: &[Token]) -> Vec<f32> {
         let mut covered = vec![0.0; self.places];
         for &token in written {
-            let links = self.links[self.links.partition_point(|link| link.target < token)..].iter();
             let gain = |link: &Link| link.strength - covered[link.place];
-            let best = links.take_while(|link| link.target == token).max_by(|a, b| gain(a).total_cmp(&gain(b)));
-            if let Some(link) = best {
+            if let Some(link) = self.links_of(token).max_by(|a, b| gain(a).total_cmp(&gain(b))) {
                 covered[link.place] = link.strength.max(covered[link.place]);
             }
         }

@@ -57,7 +57,7 @@ impl Rows<'_> {
     }
 }
 
-/// A way to extend a hypothesis, ordered by its score if it adds no cost.
+/// A way to extend a hypothesis, ordered by its score if it adds the least cost that it can.
 #[derive(PartialEq)]
 struct Extension {
     hope: f32,
@@ -81,12 +81,12 @@ impl PartialOrd for Extension {
 }
 
 /// Extensions are drawn in bands of this many nats, so that most of the vocabulary is never looked at twice.
-const BAND: f32 = 10.0;
+const BAND: f32 = 5.0;
 /// Stands in for a probability that has rounded to zero.
 const LEAST_PROBABILITY: f32 = 1e-35;
 const LANES: usize = 32;
-/// The share of the margin that holds with one step left, two and three; and for each last token in common.
-const CLOSING_MARGINS: [f32; 3] = [0.6, 0.75, 0.9];
+/// The share of the margin that holds with no step left, one, two and three; and for each last token in common.
+const CLOSING_MARGINS: [f32; 4] = [0.0, 0.6, 0.75, 0.9];
 const SHARED_MARGIN: f32 = 0.45;
 
 impl Beam {
@@ -134,34 +134,35 @@ impl Beam {
                 (ceiling, floor) = (floor, floor - BAND);
             }
         }
-        self.hypotheses = kept;
-        if self.breadth.distinct == 0 && !self.is_finished() {
-            self.drop_followers();
-        }
-    }
-
-    /// Each hypothesis costs a row of arithmetic. One that is behind is the less likely to catch up the fewer steps
-    /// are left, and the more of its last tokens it shares with a better one, since the two will go on alike.
-    fn drop_followers(&mut self) {
-        let steps_left = self.length() - self.written();
-        let margin = self.breadth.margin * CLOSING_MARGINS.get(steps_left - 1).unwrap_or(&1.0);
-        let mut kept: Vec<Hypothesis> = Vec::with_capacity(self.hypotheses.len());
-        for hypothesis in self.hypotheses.drain(..) {
-            let is_outrun_by = |leader: &Hypothesis| {
-                let backwards = leader.tokens.iter().rev().zip(hypothesis.tokens.iter().rev());
-                let shared = backwards.take_while(|(a, b)| a == b).count();
-                leader.score() - hypothesis.score() > margin * SHARED_MARGIN.powi(shared as i32)
-            };
-            if !kept.iter().any(is_outrun_by) {
-                kept.push(hypothesis);
+        let mut leaders = Vec::with_capacity(kept.len());
+        for hypothesis in kept {
+            if !self.is_outrun(&hypothesis.tokens, hypothesis.score(), &leaders) {
+                leaders.push(hypothesis);
             }
         }
-        self.hypotheses = kept;
+        self.hypotheses = leaders;
+    }
+
+    /// For this step. The fewer are left after it, the less likely a hypothesis is to catch up.
+    fn margin(&self) -> f32 {
+        let closing = CLOSING_MARGINS.get(self.length() - self.written() - 1).filter(|_| self.breadth.distinct == 0);
+        self.breadth.margin * closing.unwrap_or(&1.0)
+    }
+
+    /// Each hypothesis costs a row of arithmetic, and one that shares its last tokens with a better one will go on alike.
+    fn is_outrun(&self, tokens: &[Token], score: f32, leaders: &[Hypothesis]) -> bool {
+        let margin = self.margin();
+        let outruns = |leader: &Hypothesis| {
+            let shared = leader.tokens.iter().rev().zip(tokens.iter().rev()).take_while(|(a, b)| a == b).count();
+            leader.score() - score > margin * SHARED_MARGIN.powi(shared as i32)
+        };
+        self.breadth.distinct == 0 && leaders.iter().any(outruns)
     }
 
     fn extension(&self, parent: usize, token: Token, probability: f32) -> Extension {
         let log_prob = self.hypotheses[parent].log_prob + probability.max(LEAST_PROBABILITY).ln();
-        Extension { hope: log_prob - self.hypotheses[parent].cost, parent, token, log_prob }
+        let hope = log_prob - self.hypotheses[parent].cost - self.steering.least_cost(token);
+        Extension { hope, parent, token, log_prob }
     }
 
     fn extensions_between(&self, floor: f32, ceiling: f32, rows: Rows<'_>) -> BinaryHeap<Extension> {
@@ -186,7 +187,7 @@ impl Beam {
 
     /// The score to beat for a place in the beam.
     fn bar(&self, kept: &[Hypothesis]) -> f32 {
-        let within_margin = kept.first().map_or(f32::NEG_INFINITY, |best| best.score() - self.breadth.margin);
+        let within_margin = kept.first().map_or(f32::NEG_INFINITY, |best| best.score() - self.margin());
         kept.get(self.breadth.width - 1)
             .into_iter()
             .chain(&self.ended)
@@ -195,9 +196,13 @@ impl Beam {
     }
 
     fn admit(&mut self, mut extensions: BinaryHeap<Extension>, kept: &mut Vec<Hypothesis>) {
-        while let Some(Extension { parent, token, log_prob, .. }) = extensions.pop().filter(|e| e.hope > self.bar(kept))
+        while let Some(Extension { hope, parent, token, log_prob }) =
+            extensions.pop().filter(|e| e.hope > self.bar(kept))
         {
             let tokens = [&self.hypotheses[parent].tokens[..], &[token]].concat();
+            if self.is_outrun(&tokens, hope, kept) {
+                continue;
+            }
             let hypothesis = Hypothesis { cost: self.steering.cost(&tokens), tokens, log_prob, parent };
             if Some(token) == self.steering.end() {
                 if hypothesis.score() > self.bar(kept) {
@@ -214,8 +219,7 @@ impl Beam {
             if hypothesis.score() > twin.map_or(self.bar(kept), |twin| kept[twin].score()) {
                 kept.retain(|other| !is_twin(other));
                 kept.insert(kept.partition_point(|other| other.score() >= hypothesis.score()), hypothesis);
-                let within_margin =
-                    kept.partition_point(|other| other.score() >= kept[0].score() - self.breadth.margin);
+                let within_margin = kept.partition_point(|other| other.score() >= kept[0].score() - self.margin());
                 kept.truncate(within_margin.min(self.breadth.width));
             }
         }

@@ -47,6 +47,11 @@ pub trait Steering: Send {
         0
     }
 
+    /// The least that this token adds to any penalty. It spares working out [`Self::cost`] for hopeless ones.
+    fn least_cost(&self, _token: Token) -> f32 {
+        0.0
+    }
+
     /// The whole penalty for the tokens so far, in nats. Infinity forbids the last of them.
     fn cost(&self, tokens: &[Token]) -> f32;
 }

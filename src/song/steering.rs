@@ -145,6 +145,10 @@ impl Steering for LineSteering {
         nearest.filter(|_| self.penalties.rest > 0.0).map_or(0, |distance| distance + 1)
     }
 
+    fn least_cost(&self, token: Token) -> f32 {
+        IDLE * (1.0 - self.coverage.most_covered_by(token))
+    }
+
     fn cost(&self, tokens: &[Token]) -> f32 {
         let step = tokens.len() - 1;
         if self.fixed[self.slot_of(step)].is_none() && self.model.vocabulary.character(tokens[step]).is_none() {
