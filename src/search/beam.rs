@@ -85,9 +85,11 @@ const BAND: f32 = 5.0;
 /// Stands in for a probability that has rounded to zero.
 const LEAST_PROBABILITY: f32 = 1e-35;
 const LANES: usize = 32;
-/// The share of the margin that holds with no step left, one, two and three; and for each last token in common.
-const CLOSING_MARGINS: [f32; 4] = [0.0, 0.6, 0.75, 0.9];
-const SHARED_MARGIN: f32 = 0.45;
+// These weigh a hypothesis's gaps by how well they foretell that it will lose; see docs/fitting.md.
+const CLOSING: f32 = 0.5;
+const FOLLOWING: f32 = 0.15;
+const SAME_TOKEN: f32 = 0.45;
+const SAME_PAIR: f32 = 1.2;
 
 impl Beam {
     pub fn new(steering: Box<dyn Steering>, breadth: Breadth) -> Self {
@@ -143,20 +145,29 @@ impl Beam {
         self.hypotheses = leaders;
     }
 
-    /// For this step. The fewer are left after it, the less likely a hypothesis is to catch up.
-    fn margin(&self) -> f32 {
-        let closing = CLOSING_MARGINS.get(self.length() - self.written() - 1).filter(|_| self.breadth.distinct == 0);
-        self.breadth.margin * closing.unwrap_or(&1.0)
+    /// How much a gap counts at this step. The fewer are left after it, the less likely the gap is to close.
+    fn urgency(&self) -> f32 {
+        let steps_left = self.length() - self.written() - 1;
+        if self.breadth.distinct == 0 { 1.0 + CLOSING / steps_left as f32 } else { 1.0 }
     }
 
-    /// Each hypothesis costs a row of arithmetic, and one that shares its last tokens with a better one will go on alike.
+    /// The widest gap to the best that may be kept at this step.
+    fn margin(&self) -> f32 {
+        self.breadth.margin / self.urgency()
+    }
+
+    /// Each hypothesis costs a row of arithmetic, and one that ends like a better one will go on like it.
     fn is_outrun(&self, tokens: &[Token], score: f32, leaders: &[Hypothesis]) -> bool {
-        let margin = self.margin();
-        let outruns = |leader: &Hypothesis| {
-            let shared = leader.tokens.iter().rev().zip(tokens.iter().rev()).take_while(|(a, b)| a == b).count();
-            leader.score() - score > margin * SHARED_MARGIN.powi(shared as i32)
+        let gap = |shared: usize| {
+            let ending = &tokens[tokens.len().checked_sub(shared)?..];
+            let leader = leaders.iter().find(|leader| leader.tokens.ends_with(ending))?;
+            Some(leader.score() - score).filter(|gap| *gap > 0.0)
         };
-        self.breadth.distinct == 0 && leaders.iter().any(outruns)
+        let margin = self.breadth.margin;
+        let lag = gap(0).map_or(0.0, |gap| gap * self.urgency())
+            + gap(1).map_or(0.0, |gap| gap * SAME_TOKEN + margin * FOLLOWING)
+            + gap(2).map_or(0.0, |gap| gap * SAME_PAIR);
+        self.breadth.distinct == 0 && lag > margin
     }
 
     fn extension(&self, parent: usize, token: Token, probability: f32) -> Extension {
