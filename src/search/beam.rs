@@ -284,7 +284,7 @@ mod tests {
 
     #[test]
     fn a_follower_is_dropped_sooner_if_it_ends_like_its_leader() {
-        let mut beam = Beam::new(Box::new(Ending(9.0)), Breadth { width: 4, margin: 2.0, distinct: 0 });
+        let mut beam = Beam::new(Box::new(Ending(9.0)), Breadth { width: 4, margin: 1.5, distinct: 0 });
         for _ in 0..2 {
             let probabilities = [0.0, 0.75, 0.25].repeat(beam.hypotheses.len());
             beam.advance(Rows { probabilities: &probabilities, tokens: None, columns: 3 });
