@@ -18,8 +18,8 @@ from .network import NORM_EPSILON, Shape
 Precision = Literal["int8", "float16", "float32"]
 Ranges = dict[str, tuple[float, float]]
 
-OPSET = 20
-IR_VERSION = 10
+OPSET = 23
+IR_VERSION = 11
 STORED_TYPES = {"I8": TensorProto.INT8, "I16": TensorProto.INT16, "F16": TensorProto.FLOAT16, "F32": TensorProto.FLOAT}
 
 

@@ -20,37 +20,28 @@ LIKELIEST = 64
 
 def memory_types(b: Builder) -> dict[str, tuple[int, Dimensions]]:
     """What the encoder works out once a line, for every step to read."""
-    heads, head_width = b.shape.heads, b.shape.width // b.shape.heads
     types: dict[str, tuple[int, Dimensions]] = {"mask": (b.real, ["lines", 1, 1, "source"])}
     if "pointer.priors" in b.header:
         types["pointer_keys"] = (b.real, ["lines", POINTER_WIDTH, "source"])
         for name, kind in (("characters", INT32), ("followers", INT32), ("priors", FLOAT)):
             types[name] = (kind, ["lines", "source", SLOTS])
     for layer in range(b.shape.decoder_layers):
-        types[f"keys.{layer}"] = (b.real, ["lines", heads, head_width, "source"])
-        types[f"values.{layer}"] = (b.real, ["lines", heads, "source", head_width])
+        types[f"keys.{layer}"] = types[f"values.{layer}"] = (b.real, ["lines", "source", b.shape.width])
     return types
 
 
-def by_head(b: Builder, rows: str, packing: Packing, keys: bool = False) -> str:
-    padded = b.reshape(b.op("Gather", rows, packing.grid), 0, 0, b.shape.heads, -1)
-    return b.op("Transpose", padded, perm=[0, 2, 3, 1] if keys else [0, 2, 1, 3])
-
-
-def scaled_product(b: Builder, queries: str, keys: str, width: int) -> str:
-    return b.op("FusedMatMul", queries, keys, alpha=width**-0.5, domain="com.microsoft")
-
-
 def attend(b: Builder, name: str, rows: str, packing: Packing, keys: str, values: str, mask: str) -> str:
-    queries = by_head(b, b.linear(f"{name}.query", rows), packing)
-    scores = b.op("Add", scaled_product(b, queries, keys, b.shape.width // b.shape.heads), mask)
-    mixed = b.op("Transpose", b.op("MatMul", b.op("Softmax", scores), values), perm=[0, 2, 1, 3])
+    queries = b.op("Gather", b.linear(f"{name}.query", rows), packing.grid)
+    # ONNX Runtime wants a row of the mask for each query.
+    each_query = b.op("Shape", b.op("Unsqueeze", packing.grid, b.constant([1, 3])))
+    heads = {"q_num_heads": b.shape.heads, "kv_num_heads": b.shape.heads}
+    mixed = b.op("Attention", queries, keys, values, b.op("Expand", mask, each_query), **heads)
     return b.linear(f"{name}.output", b.op("Gather", b.reshape(mixed, -1, b.shape.width), packing.cells))
 
 
 def keys_and_values(b: Builder, name: str, rows: str, packing: Packing) -> tuple[str, str]:
-    keys, values = b.linear(f"{name}.key", rows), b.linear(f"{name}.value", rows)
-    return by_head(b, keys, packing, keys=True), by_head(b, values, packing)
+    keys, values = (b.op("Gather", b.linear(f"{name}.{part}", rows), packing.grid) for part in ("key", "value"))
+    return keys, values
 
 
 def as_mask(b: Builder, seen: str, axes: list[int]) -> str:
@@ -92,7 +83,7 @@ def encoder_graph(b: Builder, turn_mark: int | None) -> onnx.ModelProto:
     if b.shape.context == "mention":
         alike = b.op("Equal", *(b.op("Unsqueeze", is_context, b.constant([axis])) for axis in (1, 2)))
         mask = b.op("Add", mask, as_mask(b, alike, [1]))
-    rows = encoder_layers(b, b.norm("source_norm", rows), packing, mask, "gelu")
+    rows = encoder_layers(b, b.norm("source_norm", rows), packing, mask, "relu")
     if b.shape.context == "mention":
         is_mention = b.op("Greater", b.reshape(distances, -1, 1), b.constant(0))
         rows = b.op("Where", is_mention, b.linear("projection", rows), rows)
@@ -128,7 +119,8 @@ def attend_to_past(b: Builder, layer: int, rows: str, parents: str) -> str:
 def boost(b: Builder, probabilities: str, rows: str, packing: Packing, lines: str) -> str:
     """network.Pointer, on probabilities, so that only the lexicon's few characters are touched."""
     queries = b.op("Gather", b.linear("pointer.query", rows), packing.grid)
-    words = scaled_product(b, queries, b.op("Gather", "memory.pointer_keys", lines), POINTER_WIDTH)
+    keys = b.op("Gather", "memory.pointer_keys", lines)
+    words = b.op("FusedMatMul", queries, keys, alpha=POINTER_WIDTH**-0.5, domain="com.microsoft")
     words = b.to_float(b.op("Gather", b.op("Flatten", words, axis=2), packing.cells))
     line = b.op("Gather", lines, packing.group)
     characters, followers, priors = (b.op("Gather", f"memory.{n}", line) for n in ("characters", "followers", "priors"))

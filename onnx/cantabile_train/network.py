@@ -96,7 +96,7 @@ class Attention(nn.Module):
 
 
 class EncoderLayer(nn.Module):
-    """Post-norm with GELU, as its pretrained weights expect."""
+    """Post-norm, as its pretrained weights expect. They had GELU, but soon adapt to ReLU, which is free in int8."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -108,7 +108,7 @@ class EncoderLayer(nn.Module):
 
     def forward(self, rows: Tensor, layout: Layout) -> Tensor:
         rows = self.attention_norm(rows + self.dropout(self.attention(rows, layout, rows, layout)))
-        result: Tensor = self.feed_norm(rows + self.dropout(self.narrow(functional.gelu(self.widen(rows)))))
+        result: Tensor = self.feed_norm(rows + self.dropout(self.narrow(self.widen(rows).relu_())))
         return result
 
 

@@ -7,7 +7,7 @@ import torch
 from cantabile_train import model_folder
 from cantabile_train.batch import make_batch
 from cantabile_train.dialogue import mentions
-from cantabile_train.dialogue.corpus import Turn, as_turns, marked, read_sources, without_subjects
+from cantabile_train.dialogue.corpus import Turn, as_turns, marked, read_sources, without_speakers, without_subjects
 from cantabile_train.dialogue.english import Writer
 from cantabile_train.dialogue.evaluate import TAG, read_contrasts
 from cantabile_train.dialogue.task import make_examples
@@ -33,6 +33,20 @@ def test_a_subject_is_dropped_only_where_the_last_turn_gives_it_away():
     turns = [Turn("她走了", "She left.", (before,)) for before in ["她很累", "她说他很累"] * 20]
     spoken = {(turn.context[0], turn.chinese) for turn in without_subjects(turns, random.Random(0))}
     assert spoken == {("她很累", "走了"), ("她很累", "她走了"), ("她说他很累", "她走了")}
+
+
+@pytest.mark.parametrize(
+    ("before", "chinese", "expected"),
+    [
+        ("走吧", "我们先回家了", {"我们先回家了", "先回家了"}),
+        ("他走了", "我先回家了", {"我先回家了"}),
+        ("走吧", "我妈让我早点回家", {"我妈让我早点回家"}),
+        ("走吧", "你好", {"你好"}),
+    ],
+)
+def test_a_speaker_is_dropped_only_as_a_subject_with_no_rival(before, chinese, expected):
+    turns = without_speakers(iter([Turn(chinese, "", (before,))] * 60), random.Random(0))
+    assert {turn.chinese for turn in turns} == expected
 
 
 def test_held_back_contrasts_are_not_trained_on():

@@ -4,10 +4,12 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from cantabile_train.batch import steps_until_rest
 from cantabile_train.examples import Example, Target
 from cantabile_train.lexicon import count_glosses
+from cantabile_train.network import Dropout, Forecast
 from cantabile_train.recipe import Recipe
 from cantabile_train.song.corpus import read_folder, read_sources
 from cantabile_train.song.task import MASK, make_examples, with_gaps
@@ -74,6 +76,21 @@ def test_the_lexicon_finds_the_word_that_keeps_company_with_a_token(lyrics):
     glosses = count_glosses([(make_examples(pairs, "lyrics", vocabulary), 5.0)])
     word, _ = max(glosses[vocabulary.encode(["river"])[0][0]], key=lambda gloss: gloss[1])
     assert vocabulary.text_of(word) == "河流"
+
+
+def test_the_sparse_loss_is_the_cross_entropy_of_the_boosted_distribution():
+    torch.manual_seed(0)
+    forecast = Forecast(torch.randn(50, 9), torch.randint(9, (50, 6)), torch.randn(50, 6).exp())
+    expected = torch.randint(9, (50,))
+    whole = torch.nn.functional.nll_loss(forecast.log_probabilities(), expected, reduction="sum")
+    torch.testing.assert_close(forecast.loss(expected), whole)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    rows = Dropout(0.25)(torch.ones(200, 384))
+    assert (rows == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert rows.mean() == pytest.approx(1, abs=0.01)
 
 
 def test_steps_count_down_to_each_rest():

@@ -15,7 +15,7 @@ use crate::translator::Translator;
 const DEFAULT_BEAM: usize = 5;
 const DEFAULT_WINDOW: usize = 2;
 /// In nats. A wider one doubles the work, for 0.2 BLEU at most.
-const MARGIN: f32 = 1.5;
+const MARGIN: f32 = 1.2;
 /// The most tokens read of one earlier turn, and of all of them. The model was not trained on more.
 const TURN_TOKENS: usize = 32;
 const CONTEXT_TOKENS: usize = 80;

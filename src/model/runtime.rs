@@ -15,7 +15,7 @@ const WHEEL_PYTHON: &str = "3.12";
 const PIPS: [&[&str]; 5] =
     [&["python3", "-m", "pip"], &["python", "-m", "pip"], &["py", "-m", "pip"], &["pip3"], &["pip"]];
 const REMEDY: &str =
-    "Or set runtime_library (CANTABILE_RUNTIME_LIBRARY) to the path of an ONNX Runtime library, 1.23 or later.";
+    "Or set runtime_library (CANTABILE_RUNTIME_LIBRARY) to the path of an ONNX Runtime library, 1.31 or later.";
 
 #[derive(Clone)]
 pub struct Runtime {

@@ -124,8 +124,8 @@ impl Options {
         // The last is the share of `inter` that applies between two words.
         let (inter, intra, rest, across_words) = match self.preset {
             Preset::Plain => (0.0, 0.0, 0.0, 1.0),
-            Preset::Balanced => (0.36, 0.2, 0.6, 0.0),
-            Preset::Strict => (0.45, 0.85, 0.7, 1.0),
+            Preset::Balanced => (0.4, 0.2, 0.6, 0.0),
+            Preset::Strict => (0.5, 0.9, 0.7, 1.0),
             Preset::Paper => (0.5, 1.0, 1.5, 1.0),
         };
         let in_word = self.weights.inter.unwrap_or(inter) * NATS_PER_WEIGHT;

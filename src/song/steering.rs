@@ -16,7 +16,7 @@ use crate::search::{self, Hypothesis, Steering, Token};
 const STUTTER: f32 = 8.0;
 const ECHO: f32 = 2.0;
 /// For a character that translates nothing new, so that a line does not spend its few syllables on half the English.
-const IDLE: f32 = 1.5;
+const IDLE: f32 = 2.0;
 /// A line that is pressed for a rhyme is tempted to stop in mid-phrase, on one of these words.
 const LEADING_ON: &str = "和与或把被而但却因从向就也都很";
 const CUT_OFF: f32 = 6.0;

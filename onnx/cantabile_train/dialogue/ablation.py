@@ -32,7 +32,7 @@ def ablate(task: Task, run: Path, data: Path, split: str, binary: Path, device: 
         raise ValueError(f"{run} holds no run to start from")
     base, sources = prepare(task, run, None, device)
     turns, contrasts = read_measuring_set(data, split), read_contrasts(task.folders.dialogue)
-    print(f"| model | core-seconds | held-back loss {HEADER}\n{'|---' * 8}|")
+    print(f"| model | core-seconds | held-back loss {HEADER}\n{'|---' * 9}|")
     for number, (name, (context, losses)) in enumerate(VARIANTS.items()):
         folder = run / f"ablation-{number}"
         variant = DialogueTask(replace(task.recipe, context=context, losses=losses), task.folders)

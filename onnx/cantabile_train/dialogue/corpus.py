@@ -22,6 +22,8 @@ LITERAL = re.compile(r"[A-Za-z0-9]+(?:[.,:/'-][A-Za-z0-9]+| [A-Za-z]+)*%?")
 # The corpus has so many of these names that some can be spared to teach the marks.
 STOCK_NAMES = {"汤姆": "Tom", "玛丽": "Mary"}
 SUBJECT = re.compile("[他她它]们?+(?![的人自])")
+# Not a possessive, as in 我妈, nor a short set phrase, as 你好.
+SPEAKER = re.compile("[我你]们?+(?![的人自和跟俩这那家爸妈哥姐弟妹爷奶老儿女])(?=[\u3400-\u9fff]{4})")
 DROP_SHARE = 0.4
 
 
@@ -81,6 +83,16 @@ def without_subjects(turns: list[Turn], chance: random.Random) -> Iterator[Turn]
             yield turn
 
 
+def without_speakers(turns: Iterator[Turn], chance: random.Random) -> Iterator[Turn]:
+    """Drops some subjects 我 and 你. The scenes mostly drop 他 and 她, which would make "he" the model's first guess."""
+    for turn in turns:
+        speaker = SPEAKER.match(turn.chinese)
+        if speaker and not SUBJECT.search("".join(turn.context[:1])) and chance.random() < DROP_SHARE:
+            yield Turn(turn.chinese.removeprefix(speaker[0]), turn.english, turn.context)
+        else:
+            yield turn
+
+
 def read_documents(path: Path) -> Iterator[Turn]:
     chance, turns = random.Random(0), list[Turn]()
     for document, rows in groupby(read_table(path), key=lambda row: row[0]):
@@ -104,7 +116,7 @@ def read_file(path: Path, name: str) -> Iterator[Turn]:
         yield from read_documents(path)
     elif path.name not in (CONTRASTS, HELD_BACK_CONTRASTS):
         turns = scene_turns(scene for scene in read_blocks(path) if not is_held_back(scene))
-        yield from without_subjects(turns, random.Random(0))
+        yield from without_speakers(without_subjects(turns, random.Random(0)), random.Random(0))
 
 
 def read_sources(recipe: Recipe, folders: Folders) -> dict[str, list[Turn]]:

@@ -16,7 +16,7 @@ from .corpus import HELD_BACK_CONTRASTS, WIDEST_WINDOW
 from .pronouns import FORMS
 
 TAG = re.compile("<([^>]*)>(?:_[A-Za-z]+)?")
-HEADER = "| BLEU | chrF | pronouns | third person | contrasts |"
+HEADER = "| BLEU | chrF | pronouns | third person | he, she, they | contrasts |"
 CLIENTS = 16
 
 
@@ -73,6 +73,7 @@ def measure(address: str, turns: list[Turn], contrasts: list[Turn], context: Cal
     shares = (
         fmean(is_right for _, is_right in found),
         fmean(is_right for tag, is_right in found if tag[0] in "他她它"),
+        fmean(is_right for tag, is_right in found if re.match("[他她]|它们", tag)),
         fmean(all(is_right for _, is_right in scene) for scene in scenes),
     )
     scores = (f"{score(english, references).score:.1f}" for score in (sacrebleu.corpus_bleu, sacrebleu.corpus_chrf))
@@ -87,4 +88,4 @@ def evaluate(address: str, data: Path, split: str, dialogue: Path) -> str:
 
     contexts = {"the turns before": lambda turn: turn.context, "none": lambda _: [], "shuffled": shuffled}
     rows = (f"| {name} {measure(address, turns, contrasts, context)}" for name, context in contexts.items())
-    return "\n".join([f"| context {HEADER}", "|---" * 6 + "|", *rows])
+    return "\n".join([f"| context {HEADER}", "|---" * 7 + "|", *rows])
