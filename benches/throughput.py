@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--device", choices=list(BULK_CLIENTS), default="cpu")
     parser.add_argument("--tasks", nargs="+", choices=["song", "dialogue"], default=["song", "dialogue"])
     parser.add_argument("--lines", type=int, default=640)
-    parser.add_argument("--rounds", type=int, default=3, help="alternating rounds in bulk, of which the median counts")
+    parser.add_argument("--rounds", type=int, default=9, help="alternating rounds in bulk, of which the median counts")
     args = parser.parse_args()
     print("Lines a second. With clients, a request is one line, and its p50 and p99 in ms follow.")
     for task in args.tasks:

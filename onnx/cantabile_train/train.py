@@ -59,7 +59,7 @@ class Trainer:
         # Where the processor lacks bfloat16 it is emulated, and slower than float32.
         self.has_bfloat16 = device != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
         if self.has_bfloat16:
-            torch.backends.mkldnn.matmul.fp32_precision = "bf16"
+            torch.backends.mkldnn.matmul.fp32_precision = "bf16"  # type: ignore[attr-defined]
         torch.set_num_threads(1)
         self.parts = threads * PARTS_PER_THREAD if device == "cpu" else 1
         self.pool = ThreadPoolExecutor(min(threads, self.parts), initializer=torch.set_num_threads, initargs=(1,))

@@ -84,7 +84,7 @@ def without_subjects(turns: list[Turn], chance: random.Random) -> Iterator[Turn]
 
 
 def without_speakers(turns: Iterator[Turn], chance: random.Random) -> Iterator[Turn]:
-    """Drops some subjects 我 and 你. The scenes mostly drop 他 and 她, which would make "he" the model's first guess."""
+    """Drops some subjects 我 and 你. The scenes mostly drop 他 and 她, which would make "he" the first guess."""
     for turn in turns:
         speaker = SPEAKER.match(turn.chinese)
         if speaker and not SUBJECT.search("".join(turn.context[:1])) and chance.random() < DROP_SHARE:
