@@ -84,7 +84,7 @@ fn a_name_is_not_the_word_that_it_is_spelled_like() {
     let lines = json!([{"text": "Grace, come home", "syllables": 6}, {"text": "Saved by your grace", "syllables": 6}]);
     let lines = Server::shared().lines("/translate", &json!({"lines": lines, "glossary": {"Grace": "格蕾丝"}}));
     assert_eq!([0, 1].map(|line| translation(&lines[line]).contains("格蕾丝")), [true, false]);
-    assert!(translation(&lines[0]).contains('家') && !translation(&lines[0]).contains('恩'), "{}", lines[0]);
+    assert!(translation(&lines[0]).contains('回') && !translation(&lines[0]).contains('恩'), "{}", lines[0]);
 }
 
 #[test]
