@@ -4,6 +4,7 @@ cargo build --release && python benches/overload.py
 """
 
 import asyncio
+import os
 import sys
 import time
 from collections import Counter
@@ -17,6 +18,8 @@ TIMES_CAPACITY = 10
 SECONDS = 25
 # The queue fills in this time, and the count starts after it.
 FILLING = 3
+# The peak is timed over this many passes of the lines, since one takes under a second.
+PASSES = 8
 
 
 async def flood(address: str, bodies: list[bytes], requests_a_second: float) -> tuple[Counter[int], float, list[float]]:
@@ -45,15 +48,18 @@ async def flood(address: str, bodies: list[bytes], requests_a_second: float) -> 
 
 
 def main() -> None:
-    work = workloads.songs(640)
+    bodies = workloads.songs(640).bodies()
     with service.started(service.BINARY) as server:
-        fastest = min(clients.translate_all(server.address, work.bodies(), count).seconds for count in (8, 32))
+        fastest = min(clients.translate_all(server.address, bodies * PASSES, count).seconds for count in (8, 32))
         peak = service.metric(server.address, "cantabile_batch_size_lines_sum") / 2 / fastest
-        rate = TIMES_CAPACITY * len(work.bodies()) / fastest
-        statuses, kept, probes = asyncio.run(flood(server.address, work.bodies(), rate))
+        rate, before = TIMES_CAPACITY * len(bodies) * PASSES / fastest, time.process_time()
+        statuses, kept, probes = asyncio.run(flood(server.address, bodies, rate))
+        # Making the flood takes processor time that the service cannot then have.
+        taken = (time.process_time() - before) / SECONDS / len(os.sched_getaffinity(0))
     print(f"{rate:.0f} requests a second for {SECONDS} s got {dict(statuses)}")
-    print(f"{kept:.0f} lines a second, {kept / peak:.0%} of the peak; /health took at most {1000 * max(probes):.0f} ms")
-    sys.exit(set(statuses) != {200, 429} or kept < 0.9 * peak or max(probes) > 0.1)
+    print(f"{kept:.0f} lines a second, {kept / peak:.0%} of the peak, while this script took {taken:.0%} of the cores")
+    print(f"/health took at most {1000 * max(probes):.0f} ms")
+    sys.exit(set(statuses) != {200, 429} or kept < 0.9 * peak * (1 - taken) or max(probes) > 0.1)
 
 
 if __name__ == "__main__":

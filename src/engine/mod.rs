@@ -118,6 +118,11 @@ impl Engine {
         self.room.clone().try_acquire_many_owned(lines).map(Admission).map_err(|_| EngineError::Full)
     }
 
+    /// How many more lines would be admitted now.
+    pub fn room(&self) -> usize {
+        self.room.available_permits()
+    }
+
     /// Each job's hypotheses, best first. Dropping the future cancels the jobs.
     ///
     /// The jobs belong to `lines` lines. If fewer were admitted, the jobs are made and queued a portion at a time.

@@ -63,16 +63,21 @@ impl FromRequest<Arc<Service>> for Body {
     }
 }
 
-/// A parsed line takes far more memory than its JSON, so a large body's lines are counted first.
-pub fn parse_lines<T: DeserializeOwned>(body: &[u8], limits: &Limits) -> Result<T, ApiError> {
+/// Far cheaper than parsing them. None if the body has no list of lines, which parsing will explain.
+pub fn count_lines(body: &[u8]) -> Option<usize> {
     #[derive(serde::Deserialize)]
     struct Outline {
         lines: Vec<IgnoredAny>,
     }
+    parse_json(body).ok().map(|Outline { lines }| lines.len())
+}
+
+/// A parsed line takes far more memory than its JSON, so a large body's lines are counted first.
+pub fn parse_lines<T: DeserializeOwned>(body: &[u8], limits: &Limits) -> Result<T, ApiError> {
     if body.len() > SMALL_BYTES
-        && let Ok(Outline { lines }) = parse_json(body)
+        && let Some(lines) = count_lines(body)
     {
-        wire::check_count(lines.len(), limits)?;
+        wire::check_count(lines, limits)?;
     }
     parse_json(body)
 }

@@ -6,11 +6,11 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::body::{Body, parse_lines};
+use super::body::{Body, count_lines, parse_lines};
 use super::spec::Failures;
 use super::{ApiError, Service, Shared, off_runtime};
 use crate::dialogue::Conversation;
-use crate::engine::Admission;
+use crate::engine::{Admission, EngineError};
 use crate::song::Prepared;
 use crate::translator::Translator;
 use crate::wire::{Answer, Asked, DialogueAnswer, ScoreRequest, TranslateRequest};
@@ -29,8 +29,13 @@ enum Ready {
 }
 
 /// Admission comes first, so that a flood's refused requests cost little.
-fn admit(asked: Asked, translator: &Translator) -> Result<(Ready, Admission), ApiError> {
-    Ok(match asked {
+fn admit(body: &[u8], translator: &Translator) -> Result<(Ready, Admission), ApiError> {
+    let limits = &translator.limits;
+    let too_many = translator.engine.room() + 1..=limits.lines;
+    if !too_many.is_empty() && count_lines(body).is_some_and(|lines| too_many.contains(&lines)) {
+        return Err(EngineError::Full.into());
+    }
+    Ok(match parse_lines::<TranslateRequest>(body, limits)?.checked(limits)? {
         Asked::Song(lines, options) => {
             let texts = Vec::from_iter(lines.iter().map(|line| line.text.as_str()));
             let admission = translator.engine.admit(texts.len())?;
@@ -51,13 +56,7 @@ fn admit(asked: Asked, translator: &Translator) -> Result<(Ready, Admission), Ap
 #[utoipa::path(post, path = "/translate", request_body = TranslateRequest, security((), ("key" = [])),
     responses((status = 200, description = "The lines, in order", body = Translated), Failures))]
 pub async fn translate(State(service): Shared, body: Body) -> Result<Response, ApiError> {
-    let (ready, admission) = off_runtime(&service, move |service| {
-        admit(
-            parse_lines::<TranslateRequest>(body.bytes(), &service.config.limits)?.checked(&service.config.limits)?,
-            &service.translator,
-        )
-    })
-    .await?;
+    let (ready, admission) = off_runtime(&service, move |service| admit(body.bytes(), &service.translator)).await?;
     match ready {
         Ready::Song(prepared) => {
             let searched = service.translator.search_song(prepared, &admission, &|_, _| ()).await?;
