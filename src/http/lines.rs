@@ -10,7 +10,7 @@ use super::body::{Body, count_lines, parse_lines};
 use super::spec::Failures;
 use super::{ApiError, Service, Shared, off_runtime};
 use crate::dialogue::Conversation;
-use crate::engine::{Admission, EngineError};
+use crate::engine::Admission;
 use crate::song::Prepared;
 use crate::translator::Translator;
 use crate::wire::{Answer, Asked, DialogueAnswer, ScoreRequest, TranslateRequest};
@@ -31,9 +31,11 @@ enum Ready {
 /// Admission comes first, so that a flood's refused requests cost little.
 fn admit(body: &[u8], translator: &Translator) -> Result<(Ready, Admission), ApiError> {
     let limits = &translator.limits;
-    let too_many = translator.engine.room() + 1..=limits.lines;
-    if !too_many.is_empty() && count_lines(body).is_some_and(|lines| too_many.contains(&lines)) {
-        return Err(EngineError::Full.into());
+    // Only a nearly full queue is worth a trial admission, which spares parsing the lines.
+    if translator.engine.room() < limits.lines
+        && let Some(lines) = count_lines(body).filter(|lines| (1..=limits.lines).contains(lines))
+    {
+        drop(translator.engine.admit(lines)?);
     }
     Ok(match parse_lines::<TranslateRequest>(body, limits)?.checked(limits)? {
         Asked::Song(lines, options) => {
