@@ -59,7 +59,7 @@ def main() -> None:
     print(f"{rate:.0f} requests a second for {SECONDS} s got {dict(statuses)}")
     print(f"{kept:.0f} lines a second, {kept / peak:.0%} of the peak, while this script took {taken:.0%} of the cores")
     print(f"/health took at most {1000 * max(probes):.0f} ms")
-    sys.exit(set(statuses) != {200, 429} or kept < 0.9 * peak * (1 - taken) or max(probes) > 0.1)
+    sys.exit(set(statuses) != {200, 429} or kept < 0.9 * peak or max(probes) > 0.1)
 
 
 if __name__ == "__main__":
